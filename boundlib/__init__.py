@@ -1,0 +1,36 @@
+"""How low can classification error go? Names load on first use, so importing the package is instant."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+_NAMES = {
+    "data.dataset": ["Dataset", "Distances", "Votes"],
+    "data.examples": ["example"],
+    "data.files": ["load"],
+    "data.pictures": ["read_pictures"],
+    "sources.trees": ["tree_distances"],
+    "theory.bounds": ["ClosedForm", "fano_floor", "shannon_bound"],
+    "theory.channel": ["Channel"],
+    "theory.metric": ["metric_model"],
+    "theory.sample_size": ["sample_size"],
+    "theory.separability": ["separability"],
+    "theory.textbook": ["erasure", "gaussian", "look_alike", "noiseless", "symmetric"],
+    "study.analysis": ["analyze"],
+    "study.estimate": ["Estimate"],
+    "study.study": ["Study"],
+    "study.unlabelled": ["find_classes"],
+}
+_HOMES = {name: module for module, names in _NAMES.items() for name in names}
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'boundlib' has no attribute {name!r}")
+    return getattr(import_module(f"boundlib.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,1 @@
+"""Files and built-in examples, read into a `Dataset`."""

@@ -1,0 +1,1 @@
+"""From a source of data to features, trees and held-out posteriors."""

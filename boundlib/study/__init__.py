@@ -1,0 +1,1 @@
+"""Estimates with intervals: what the data says about floors, gains and classifiers."""

@@ -1,0 +1,1 @@
+"""Channels and everything that follows from one exactly. Imports nothing else of boundlib."""
