@@ -1,0 +1,1 @@
+"""The course: the list of lessons, their live figures and their self-checking questions."""
