@@ -1,0 +1,112 @@
+"""The controls of a panel, as plain descriptions. Whatever a browser or a link sends passes through `clean`."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+from boundlib.plots.style import Json, plain
+
+Options = Sequence[Any] | Mapping[Any, str]
+"""Values (text or numbers), or a dict from each value to its label."""
+
+
+@dataclass(frozen=True)
+class Control:
+    """`name` is the keyword under which the panel's function gets the value."""
+
+    name: str
+    label: str
+    value: Any
+    _: KW_ONLY
+    help: str = ""
+    folded: bool = False
+    when: Mapping[str, Sequence[Any]] = field(default_factory=dict)
+    """Shown only while each of these other controls has one of the listed values."""
+
+    def clean(self, value: Any) -> Any:
+        """The nearest value that this control could have sent, or else its first value."""
+        raise NotImplementedError
+
+    def describe(self) -> Json:
+        return plain({"kind": type(self).__name__.lower(), **vars(self)})
+
+
+def _number(value: Any, otherwise: Any) -> Any:
+    try:
+        number = float(value)
+    except (TypeError, ValueError, OverflowError):
+        return otherwise
+    return number if math.isfinite(number) else otherwise
+
+
+@dataclass(frozen=True)
+class Slider(Control):
+    """A number, whole if `low` and `step` are. With `unit="%"` a share of one is shown in per cent."""
+
+    low: float
+    high: float
+    step: float = 1
+    unit: str = ""
+
+    def clean(self, value: Any) -> float:
+        number = min(max(_number(value, self.value), self.low), self.high)
+        return round(number) if isinstance(self.low + self.step, int) else float(number)
+
+
+@dataclass(frozen=True)
+class Choice(Control):
+    """One of several options: a row of buttons if they are few and short, otherwise a menu."""
+
+    options: Options
+
+    def clean(self, value: Any) -> Any:
+        matches = (each for each in self.options if str(each) == str(value) or each == _number(value, math.nan))
+        return next(matches, self.value)
+
+    def describe(self) -> Json:
+        labels = self.options if isinstance(self.options, Mapping) else {each: each for each in self.options}
+        return super().describe() | {"options": plain([[value, str(text)] for value, text in labels.items()])}
+
+
+@dataclass(frozen=True)
+class Steps(Choice):
+    """A slider over listed options, for scales such as 1, 3, 10, 30."""
+
+
+@dataclass(frozen=True)
+class Ticks(Choice):
+    """A tuple of the ticked options, in their order. At least `least` stay ticked."""
+
+    least: int = 1
+
+    def clean(self, value: Any) -> tuple:
+        ticked = [str(each) for each in (value if isinstance(value, list | tuple) else [value])]
+        chosen = tuple(each for each in self.options if str(each) in ticked)
+        return chosen if len(chosen) >= self.least else tuple(self.value)
+
+
+@dataclass(frozen=True)
+class Toggle(Control):
+    def clean(self, value: Any) -> bool:
+        return str(value).lower() in ("true", "1")
+
+
+@dataclass(frozen=True)
+class Button(Control):
+    """Counts its presses, which makes it a seed for "Resample"."""
+
+    value: int = 0
+
+    def clean(self, value: Any) -> int:
+        return int(_number(value, self.value)) % 2**31
+
+
+@dataclass(frozen=True)
+class Entry(Control):
+    """A line of text, sent on Enter or on leaving the box."""
+
+    value: str = ""
+
+    def clean(self, value: Any) -> str:
+        return str(value)[:1000]

@@ -1,0 +1,61 @@
+// Helpers for every widget. Text goes in as text nodes; only HTML escaped by plots/view.py is set as HTML.
+
+function make(tag, properties = {}, ...children) {
+  const [name, ...classes] = tag.split(".");
+  const node = document.createElement(name);
+  node.classList.add(...classes);
+  node.append(...children);
+  return Object.assign(node, properties);
+}
+
+// Call `update` now and whenever a trait changes.
+function follow(model, trait, update) {
+  model.on(`change:${trait}`, () => update(model.get(trait)));
+  update(model.get(trait));
+}
+
+function saveFile(name, href) {
+  make("a", { download: name, href }).click();
+}
+
+// Returns a function that sends a request for a file. The ticket keeps other views of the widget from saving it too.
+function fileAsker(model) {
+  const ticket = String(Math.random());
+  model.on("msg:custom", (message, buffers) => {
+    if (message.ticket !== ticket) return;
+    const address = URL.createObjectURL(new Blob(buffers));
+    saveFile(message.save, address);
+    setTimeout(() => URL.revokeObjectURL(address), 60_000);
+  });
+  return (request) => model.send({ ...request, ticket });
+}
+
+// A row of buttons, one of them pressed.
+function segments(options, choose) {
+  const buttons = options.map(([value, text]) => make("button", { type: "button", onclick: () => choose(value) }, text));
+  const node = make("div.bl-segments", { role: "group" }, ...buttons);
+  const show = (chosen) => buttons.forEach((button, at) => (button.ariaPressed = options[at][0] === chosen));
+  return { node, show };
+}
+
+const UNITS = [["bits", "bits"], ["nats", "nats"]];
+
+// The progress of a widget's worker, or its error. The stylesheet holds the bar back for a moment, so quick work never flickers.
+function statusLine(model, retry) {
+  const bar = make("progress", { max: 1 });
+  const text = make("span");
+  const cancel = make("button.bl-quiet", { onclick: () => model.send({ do: "cancel" }) }, "Cancel");
+  const again = make("button.bl-quiet", { onclick: retry }, "Try again");
+  const node = make("div.bl-status", { role: "status" }, bar, text, cancel, again);
+  follow(model, "status", (status) => {
+    const kind = ["error", "cancelled", "waiting", "text"].find((key) => key in status) ?? "idle";
+    const words = { cancelled: "Cancelled. What is shown is the last finished result.", waiting: "Waiting for the analysis of the data." };
+    node.dataset.kind = kind === "text" ? "working" : kind;
+    text.textContent = words[kind] ?? status[kind] ?? "";
+    bar.hidden = cancel.hidden = kind !== "text";
+    again.hidden = !(retry && kind === "cancelled");
+    if (status.share) bar.value = status.share;
+    else bar.removeAttribute("value");
+  });
+  return node;
+}

@@ -1,0 +1,149 @@
+// A panel: scenarios and controls, the answer, then figures, tables and folded details.
+
+function setHtml(node, html) {
+  if (node.shownHtml !== html) node.innerHTML = node.shownHtml = html;
+}
+
+// One figure, table or text of a view, under its heading and with its export buttons.
+function buildBlock(part, { heading, figure, table }, Plotly, ask) {
+  const name = heading.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "") || "boundlib";
+  const button = (text, onclick) => make("button.bl-quiet", { onclick, title: `Save as ${text}` }, text);
+  const body = figure ? plot(Plotly) : { node: make("div.bl-text") };
+  const exports = make("span.bl-exports");
+  if (figure) exports.append(button("SVG", () => body.save(name, "svg")), button("PNG", () => body.save(name, "png")));
+  if (figure || table) exports.append(button("CSV", () => ask({ do: "export", part, heading, name: `${name}.csv` })));
+  const node = part === "details"
+    ? make("details.bl-fold", {}, make("summary", {}, heading), exports, body.node)
+    : make("section.bl-card", {}, make("header", {}, make("h3", {}, heading), exports), body.node);
+  function show(block, config) {
+    node.classList.toggle("bl-wide", Boolean(block.figure?.layout.meta?.wide));
+    if (figure) body.show(block.figure, config);
+    else setHtml(body.node, block.html);
+  }
+  return { node, show, remove: () => (body.remove?.(), node.remove()) };
+}
+
+// Keeps a container's blocks from one view to the next, so that plots are updated and open folds stay open.
+function blockList(part, Plotly, ask) {
+  const node = make(`div.bl-${part}`);
+  let kept = new Map();
+  function show(blocks, config) {
+    const keys = blocks.map((block) => `${"figure" in block} ${block.table} ${block.heading}`);
+    if (keys.join() !== [...kept.keys()].join()) {
+      for (const [key, block] of kept) if (!keys.includes(key)) block.remove();
+      kept = new Map(keys.map((key, at) => [key, kept.get(key) ?? buildBlock(part, blocks[at], Plotly, ask)]));
+      node.replaceChildren(...[...kept.values()].map((block) => block.node));
+    }
+    keys.forEach((key, at) => kept.get(key).show(blocks[at], config));
+  }
+  return { node, show };
+}
+
+function settingsInAddress(name) {
+  const query = new URLSearchParams(location.search);
+  const keys = [...new Set(query.keys())].filter((key) => name && key.startsWith(`${name}.`));
+  const value = (key) => (query.getAll(key).length > 1 ? query.getAll(key) : query.get(key));
+  return Object.fromEntries(keys.map((key) => [key.slice(name.length + 1), value(key)]));
+}
+
+function linkTo(name, settings) {
+  const link = new URL(location.href);
+  for (const key of [...link.searchParams.keys()]) if (key.startsWith(`${name}.`)) link.searchParams.delete(key);
+  for (const [key, value] of settings) {
+    for (const each of [value].flat()) link.searchParams.append(`${name}.${key}`, each);
+  }
+  return link.href;
+}
+
+// A fold whose text can be copied. Browsers offer the clipboard only on localhost and https.
+function copyFold(heading) {
+  const text = make("pre");
+  const copy = make("button.bl-quiet", { onclick: () => navigator.clipboard.writeText(text.textContent) }, "Copy");
+  const exports = make("span.bl-exports", { hidden: !navigator.clipboard }, copy);
+  return { text, node: make("details.bl-fold", {}, make("summary", {}, heading), exports, text) };
+}
+
+async function render({ model, el }) {
+  const { question, intro, name, units } = model.get("heading");
+  const [scenarios, side, answer, notes] = ["div.bl-scenarios", "aside.bl-side", "div.bl-answer", "div"].map((tag) => make(tag));
+  const unit = segments(UNITS, (unit) => model.send({ do: "unit", unit }));
+  const [code, link] = [copyFold("Show as Python"), copyFold("Link to this view")];
+  const main = make("div.bl-main", {}, answer, make("div.bl-float", {}, statusLine(model, () => change({}))));
+  const title = make("div", {}, question && make("h2", {}, question), intro && make("p", {}, intro));
+  const head = make("div.bl-head", {}, title, make("div.bl-own-unit", { hidden: !units }, unit.node));
+  const root = make("div.bl.bl-panel", {}, head, scenarios, make("div.bl-body", {}, side, main));
+  root.dataset.name = name;
+  answer.ariaLive = "polite";
+  code.node.hidden = link.node.hidden = true;
+  el.append(root);
+
+  let form, unsent, settings = {}, turn = model.get("drawn").turn ?? 0;
+  function change(changed) {
+    settings = { ...settings, ...changed };
+    form.show(settings);
+    send(changed);
+  }
+  // At most one request is sent in each frame, however fast a slider moves.
+  function send(changed) {
+    root.ariaBusy = true;
+    if (unsent) return Object.assign(unsent, changed);
+    model.send({ do: "set", settings: changed, turn: ++turn });
+    unsent = {};
+    requestAnimationFrame(() => {
+      const later = unsent;
+      unsent = undefined;
+      if (Object.keys(later).length) send(later);
+    });
+  }
+  const current = () => model.get("drawn").turn >= turn && !Object.keys(unsent ?? {}).length;
+  const showLink = () => (link.text.textContent = linkTo(name, form.moved(settings)));
+  link.node.ontoggle = showLink;
+  follow(model, "form", (description) => {
+    const wasOpen = side.querySelector("details")?.open;
+    form = buildForm(description, change);
+    side.replaceChildren(...form.nodes);
+    side.querySelector("details")?.toggleAttribute("open", Boolean(wasOpen));
+    scenarios.replaceChildren(...form.chips);
+    form.show(settings);
+  });
+  model.on("change:status", () => (model.get("status").error || model.get("status").cancelled) && (root.ariaBusy = false));
+
+  model.send({ do: "hello" });
+  const linked = settingsInAddress(name);
+  if (Object.keys(linked).length) send(linked);
+  const watcher = new ResizeObserver(() => {
+    const visible = root.clientWidth > 0;
+    if (visible !== root.wasVisible) model.send({ do: "visible", visible: (root.wasVisible = visible) });
+  });
+  watcher.observe(root);
+
+  const Plotly = await loadPlotly(model);
+  const ask = fileAsker(model);
+  const lists = Object.fromEntries(["figures", "tables", "details"].map((part) => [part, blockList(part, Plotly, ask)]));
+  main.append(lists.figures.node, notes, lists.tables.node, make("div.bl-folds", {}, lists.details.node, code.node, link.node));
+  function draw() {
+    const drawn = model.get("drawn");
+    if (!drawn.view) return;
+    const view = JSON.parse(drawn.view);
+    if (current()) form.show((settings = drawn.settings));
+    unit.show(drawn.unit);
+    setHtml(answer, view.answer);
+    setHtml(notes, view.notes);
+    code.text.textContent = view.code;
+    code.node.hidden = !view.code;
+    link.node.hidden = !(name && document.body.dataset.voila);
+    if (link.node.open) showLink();
+    for (const [part, list] of Object.entries(lists)) list.show(view[part], view.config);
+    root.ariaBusy = !current();
+    root.dispatchEvent(new CustomEvent("boundlib-drawn", { bubbles: true, detail: { current: current() } }));
+  }
+  // Drawings that arrive while the browser is busy replace each other.
+  let queued;
+  follow(model, "drawn", () => (queued ??= setTimeout(() => ((queued = undefined), draw()))));
+  return () => {
+    watcher.disconnect();
+    for (const list of Object.values(lists)) list.show([]);
+  };
+}
+
+export default { render };

@@ -1,0 +1,43 @@
+// plotly.js reaches a page once: by the page's own script tag where it has one, otherwise from the kernel.
+function loadPlotly(model) {
+  globalThis.boundlibPlotly ??= new Promise((resolve) => {
+    model.on("msg:custom", (message, buffers) => {
+      if (!message.plotly) return;
+      const src = URL.createObjectURL(new Blob(buffers, { type: "text/javascript" }));
+      document.head.append(make("script", { src, onload: () => resolve(globalThis.Plotly) }));
+    });
+    model.send({ do: "plotly" });
+  });
+  return globalThis.boundlibPlotly;
+}
+
+// One figure. It draws only while it has a width (so not in a closed fold or a hidden section), and follows that width.
+function plot(Plotly) {
+  const canvas = make("div.bl-plot");
+  let wanted, drawn;
+  function draw() {
+    const width = canvas.clientWidth;
+    if (!width || !wanted || drawn === width + wanted) return;
+    drawn = width + wanted;
+    const { data, layout, config } = JSON.parse(wanted);
+    Plotly.react(canvas, data, { ...layout, width }, config);
+  }
+  const observer = new ResizeObserver(() => requestAnimationFrame(draw));
+  observer.observe(canvas);
+  return {
+    node: canvas,
+    show(figure, config) {
+      wanted = JSON.stringify({ ...figure, config });
+      canvas.style.height = `${figure.layout.height ?? 360}px`;
+      draw();
+    },
+    async save(name, format) {
+      const size = { width: null, height: null, scale: format === "png" ? 3 : 1 };
+      saveFile(`${name}.${format}`, await Plotly.toImage(canvas, { format, ...size }));
+    },
+    remove() {
+      observer.disconnect();
+      Plotly.purge(canvas);
+    },
+  };
+}
