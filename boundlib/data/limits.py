@@ -20,10 +20,18 @@ MEGABYTE = 2**20
 
 ROWS = Limit(10_000_000, "rows", "analyse a random sample of the rows")
 COLUMNS = Limit(100_000, "columns", "keep the columns that matter, or reduce them with PCA")
-CELLS = Limit(1_000_000_000, "cells", "analyse a random sample of the rows")
+CELLS = Limit(500_000_000, "cells", "analyse a random sample of the rows")
 CLASSES = Limit(5_000, "classes", "check that the label is the right column, or merge rare classes")
 SOURCES = Limit(64, "sources", "join related sources into one")
 PIXELS = Limit(120_000_000, "pixels", "scale it down")
+PICTURES = Limit(200_000, "pictures", "analyse a random sample of them")
 UPLOAD = Limit(500, "MB in one upload", "use `boundlib report` or `boundlib.load`, which read files of any size")
 UNPACKED = Limit(2_000, "MB once unpacked", "unpack it yourself, or save it without compression")
-MEMBERS = Limit(200_000, "files in a zip", "unpack it and give the folder")
+MEMBERS = Limit(250_000, "files in a zip", "unpack it and give the folder")
+
+
+def check_shape(rows: int, columns: int, subject: str) -> None:
+    """Refuse a table that is too long, too wide or too large."""
+    ROWS.check(rows, subject)
+    COLUMNS.check(columns, subject)
+    CELLS.check(rows * columns, subject)
