@@ -116,14 +116,10 @@ def best_marginal(kernel: np.ndarray, weights: np.ndarray, start: np.ndarray) ->
         if gap <= GAP or attempt == _STEPS - 1:
             break
         if gap > 1 or attempt % 8 == 7:  # Newton at most doubles a starved decision; Blahut–Arimoto feeds it at once
-            if gap > 20:
-                marginal += 1e-9 * (growth > 2)
-            else:
-                marginal = np.maximum(marginal, 1e-9 * (growth > 2)) * growth
+            marginal[(marginal == 0) & (growth > 2)] = 1e-9
+            marginal *= np.dot(kernel, weights / _mix(kernel, marginal))
             mass = _mix(kernel, marginal)
-            if attempt % 2 == 0 or gap > 20:
-                mass /= marginal.sum()
-                marginal /= marginal.sum()
+            if attempt % 4 != 3:
                 continue
             growth = np.dot(kernel, weights / mass)
         wanted = np.flatnonzero((marginal > 0) | (growth > 1 + GAP / 2))
