@@ -3,12 +3,12 @@
 import inspect
 import json
 from collections.abc import Callable, Mapping, Sequence
-from importlib.resources import files
 from typing import Any
 
 import traitlets
 
 from boundlib.dashboard.controls import Control
+from boundlib.dashboard.folders import plotly_script
 from boundlib.dashboard.state import State
 from boundlib.dashboard.widgets import Widget, web
 from boundlib.data.dataset import Progress
@@ -141,7 +141,7 @@ class Panel(Widget):
             self._refresh()
 
     def _on_plotly(self) -> None:
-        self.send({"plotly": True}, [files("plotly").joinpath("package_data/plotly.min.js").read_bytes()])
+        self.send({"plotly": True}, [plotly_script().read_bytes()])
 
     def _on_export(self, part: str, heading: str, name: str, ticket: str) -> None:
         if self.view and part in ("figures", "tables", "details"):

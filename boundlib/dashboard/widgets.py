@@ -1,16 +1,14 @@
 """What every widget of ours shares, and two small ones: a progress bar and a download button."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 import anywidget
 import traitlets
 
+from boundlib.dashboard.folders import WEB
 from boundlib.dashboard.worker import Worker
 from boundlib.data.dataset import Progress
-
-WEB = Path(__file__).parent / "web"
 
 
 def web(*names: str) -> str:

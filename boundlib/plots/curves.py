@@ -33,7 +33,7 @@ def impossible_trace(curve: Curve, unit: str, top: float) -> Json:
 def shannon_trace(channel: Channel, unit: str) -> Json:
     """Shannon's bound H(class) − φ(ε), which knows only the priors."""
     error = channel.chance_error * np.linspace(0, 1, 2 * POINTS) ** 2
-    rate = np.maximum(shannon_bound(error, channel.prior), 0)
+    rate = shannon_bound(error, channel.prior)
     return line(error, in_unit(rate, unit), "Shannon's bound", "shannon")
 
 
@@ -48,14 +48,19 @@ def curve_figure(traces: Iterable[Json], unit: str, error_top: float, rate_top: 
     return figure(traces, error_axis(error_top), rate_axis(unit, rate_top, "Information in the decisions"), **layout)
 
 
-def channel_figure(channel: Channel, unit: str = "bits") -> Figure:
-    """One channel's three curves, with the impossible region shaded."""
-    curve, top = channel.curve(POINTS), 1.08 * channel.class_entropy
-    traces = [
+def channel_traces(channel: Channel, curve: Curve, form: ClosedForm, unit: str, top: float) -> list[Json]:
+    """One channel's three curves, over the impossible region."""
+    return [
         impossible_trace(curve, unit, top),
         exact_trace(curve, unit),
-        closed_trace(channel.closed_form(), unit),
+        closed_trace(form, unit),
         shannon_trace(channel, unit),
         floor_trace(curve, unit),
     ]
+
+
+def channel_figure(channel: Channel, unit: str = "bits", form: ClosedForm | None = None) -> Figure:
+    """A figure of `channel_traces`, by default with the paper's own closed form."""
+    top = 1.08 * channel.class_entropy
+    traces = channel_traces(channel, channel.curve(POINTS), form or channel.closed_form(), unit, top)
     return curve_figure(traces, unit, 1.05 * channel.chance_error, top)

@@ -1,0 +1,19 @@
+"""Where the dashboard's own files are."""
+
+from importlib.resources import files
+from pathlib import Path
+
+_HERE = Path(__file__).parent
+WEB = _HERE / "web"
+JUPYTER = _HERE / "jupyter"
+"""Laid out as a Jupyter data folder, with our Voila template in it."""
+
+
+def notebooks_folder() -> Path:
+    """The notebooks and lessons: inside the package when installed from a wheel, beside it in a checkout."""
+    packed = _HERE.parent / "notebooks"
+    return packed if packed.is_dir() else _HERE.parents[1] / "notebooks"
+
+
+def plotly_script() -> Path:
+    return Path(str(files("plotly"))) / "package_data" / "plotly.min.js"
