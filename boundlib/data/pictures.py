@@ -13,9 +13,9 @@ from joblib import cpu_count
 from PIL import Image, ImageOps
 
 from boundlib.data import limits
+from boundlib.data.class_folders import is_hidden, sort_into_classes
 from boundlib.data.dataset import Dataset, Progress
 from boundlib.data.labels import clean_labels, counted, quoted
-from boundlib.data.layout import is_hidden, sort_into_classes
 
 SIDE = 256
 """A picture whose longer side is more than this is reduced to it on reading."""
@@ -131,6 +131,7 @@ def _dataset(files: list[tuple[str, Content]], name: str, top_is_source: bool, p
     contents = {path: content for path, content in files if is_picture_file(path)}
     if not contents:
         raise ValueError(f"{name!r} holds no pictures; they must be PNG, JPEG, PGM, BMP or TIFF files")
+    limits.PICTURES.check(len(contents), repr(name))
     table, notes = sort_into_classes(contents, name, top_is_source)
     others = [path for path, _ in files if path not in contents and not is_hidden(path)]
     if others:

@@ -1,0 +1,75 @@
+"""Which source and class a picture belongs to, from the folders on its path."""
+
+from collections.abc import Iterable
+from pathlib import PurePosixPath
+
+import pandas as pd
+
+from boundlib.data import limits
+from boundlib.data.labels import class_names, folded, quoted
+
+_SYSTEM = {"__macosx", "thumbs.db", "desktop.ini", "@eadir", "$recycle.bin"}
+_SPLITS = {"train", "training", "val", "valid", "validation", "dev", "test", "testing"}
+
+_Parts = dict[str, tuple[str, ...]]  # for each path, the part of it that is still to be read
+
+
+def is_hidden(path: str) -> bool:
+    """True for what an operating system leaves behind: dot files, thumbnails and the like."""
+    return any(part.startswith(".") or part.casefold() in _SYSTEM for part in PurePosixPath(path).parts)
+
+
+def sort_into_classes(paths: Iterable[str], name: str, top_is_source: bool) -> tuple[pd.DataFrame, list[str]]:
+    """A row of `source`, `label`, `object` and `path` for each picture, and notes on how the folders were read.
+
+    Folders that wrap everything, and splits such as train and test, say nothing and are skipped. The next level
+    names the classes, unless it is a few folders that hold the same many folders: those are sources.
+    """
+    parts = {path: PurePosixPath(path).parts for path in sorted(paths)}
+    notes: list[str] = []
+    if top_is_source:
+        trees = _by_top(parts)
+    else:
+        parts = _unwrapped(parts, notes)
+        trees = _by_top(parts) if _holds_sources(parts) else {name: parts}
+    limits.SOURCES.check(len(trees), repr(name))
+    rows = []
+    for source, tree in trees.items():
+        tree = _unwrapped(tree, notes)
+        if not tree:
+            raise ValueError(f"the pictures of {source!r} are all in one folder; put each class in a folder of its own")
+        if any(len(rest) > 2 for rest in tree.values()):
+            notes.append(f"In {source!r}, folders inside a class's folder count as that class.")
+        rank = {label: place for place, label in enumerate(class_names(rest[0] for rest in tree.values()))}
+        for path, (label, *rest) in sorted(tree.items(), key=lambda item: rank[item[1][0]]):
+            rows.append((source, label, PurePosixPath(*rest).with_suffix("").as_posix(), path))
+    return pd.DataFrame(rows, columns=["source", "label", "object", "path"], dtype=object), notes
+
+
+def _by_top(parts: _Parts) -> dict[str, _Parts]:
+    trees: dict[str, _Parts] = {}
+    for path, (top, *rest) in parts.items():
+        trees.setdefault(top, {})[path] = tuple(rest)
+    return trees
+
+
+def _unwrapped(parts: _Parts, notes: list[str]) -> _Parts:
+    """Without the leading folders that say nothing, and without the pictures that lie beside the folders."""
+    while True:
+        loose = [path for path, rest in parts.items() if len(rest) == 1]
+        parts = {path: rest for path, rest in parts.items() if len(rest) > 1}
+        if loose:
+            notes.append(f"Left out, as in no class's folder: {quoted(loose)}.")
+        tops = {rest[0] for rest in parts.values()}
+        splits = {folded(top) for top in tops} <= _SPLITS and any(len(rest) > 2 for rest in parts.values())
+        if len(tops) != 1 and not splits:
+            return parts
+        if len(tops) > 1:
+            notes.append(f"The folders {quoted(sorted(tops))} were pooled; the analysis holds out rows of its own.")
+        parts = {path: rest[1:] for path, rest in parts.items()}
+
+
+def _holds_sources(parts: _Parts) -> bool:
+    inside = [{folded(rest[0]) for rest in tree.values() if len(rest) > 1} for tree in _by_top(parts).values()]
+    common = set.intersection(*inside) if inside else set()
+    return len(common) >= max(len(inside), 2) and 2 * len(common) > len(set.union(*inside))
