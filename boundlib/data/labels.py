@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -70,19 +71,23 @@ def clean_labels(values: Any, name: str = "the label") -> tuple[np.ndarray, list
     counts = np.bincount(codes[codes >= 0], minlength=len(distinct))
     _refuse_measurements(pd.Series(distinct), counts, name)
     limits.CLASSES.check(len(distinct) / 10, name)  # spare the work below where no merging could help
-    spellings = pd.DataFrame({"name": [as_name(value) for value in distinct], "rows": counts}, dtype=object)
-    spellings["key"] = spellings["name"].map(folded)
-    notes = []
-    if _case_matters(spellings):
-        spellings["key"] = spellings["name"]
-        notes.append(f"In {name}, capitals and small letters seem to mean different classes, and were kept apart.")
-    commonest = spellings.sort_values(["rows", "name"], ascending=[False, True]).groupby("key")["name"].first()
-    limits.CLASSES.check(len(commonest), name)
-    names = [commonest[key] or None for key in spellings["key"]]
-    merged = sorted({new for new, shared in zip(names, spellings["key"].duplicated(), strict=True) if shared and new})
-    if merged:
-        notes.append(f"In {name}, spellings that differ only by case or spaces were merged into {quoted(merged)}.")
-    return np.array([*names, None], dtype=object)[codes], notes
+    names, merged = merge_spellings([as_name(value) for value in distinct], counts)
+    limits.CLASSES.check(len(set(names)), name)
+    note = f"In {name}, spellings that differ only by case or spaces were merged into {quoted(merged)}."
+    return np.array([*(text or None for text in names), None], dtype=object)[codes], [note] if merged else []
+
+
+def merge_spellings(names: Sequence[str], counts: np.ndarray) -> tuple[list[str], list[str]]:
+    """Each name's commonest spelling, and the spellings that took others in."""
+    keys = [folded(name) for name in names]
+    rows: dict[str, Counter[str]] = defaultdict(Counter)
+    for key, name, count in zip(keys, names, counts, strict=True):
+        rows[key][name] += count
+    if _case_matters(rows):
+        return list(names), []
+    commonest = {key: max(sorted(spellings), key=spellings.__getitem__) for key, spellings in rows.items()}
+    merged = sorted(commonest[key] for key, times in Counter(keys).items() if times > 1 and key)
+    return [commonest[key] for key in keys], merged
 
 
 def _column(values: Any, name: str) -> pd.Series:
@@ -95,13 +100,12 @@ def _column(values: Any, name: str) -> pd.Series:
     return pd.Series(values)
 
 
-def _case_matters(spellings: pd.DataFrame) -> bool:
-    """True for genotypes (AA, Aa, aa), and for an alphabet that has most of its letters often in both cases."""
-    rows = spellings.groupby(["key", "name"])["rows"].sum().groupby("key").agg(["size", "min", "max"])
+def _case_matters(rows: dict[str, Counter[str]]) -> bool:
+    """True for genotypes (AA, Aa, aa), and for an alphabet with many of its letters common in both cases."""
     if len(rows) == 1:
-        return bool(rows["size"].iloc[0] > 2)
-    twins = (rows["size"] == 2) & (rows["min"] * 10 > rows["max"]) & rows.index.map(len).isin([1])
-    return bool(twins.sum() > 10)
+        return all(len(key) == 2 and key[0] == key[1] for key in rows)
+    letters = [sorted(spellings.values()) for key, spellings in rows.items() if len(key) == 1 and len(spellings) == 2]
+    return sum(rarer * 3 > commoner for rarer, commoner in letters) > 10
 
 
 def _refuse_measurements(distinct: pd.Series, counts: np.ndarray, name: str) -> None:
@@ -114,7 +118,7 @@ def _refuse_measurements(distinct: pd.Series, counts: np.ndarray, name: str) -> 
         measured = len(numbers) > min(_FEW_VALUES, counts.sum() / 2)
     else:
         numbered = numbers.min() in (0, 1) and np.ptp(numbers) < 1.1 * len(numbers)
-        measured = len(numbers) > _FEW_VALUES and not numbered and np.mean(counts <= 2) > 0.15
+        measured = len(numbers) > _FEW_VALUES and not numbered and float(np.mean(counts <= 2)) > 0.15
     if measured:
         raise ValueError(
             f"{name} is continuous, with {len(numbers):,} different numbers from {numbers.min():g} to "

@@ -21,6 +21,7 @@ MEGABYTE = 2**20
 ROWS = Limit(10_000_000, "rows", "analyse a random sample of the rows")
 COLUMNS = Limit(100_000, "columns", "keep the columns that matter, or reduce them with PCA")
 CELLS = Limit(500_000_000, "cells", "analyse a random sample of the rows")
+SHEET_CELLS = Limit(30_000_000, "cells in a sheet", "delete stray cells, or save it as CSV or Parquet")
 CLASSES = Limit(5_000, "classes", "check that the label is the right column, or merge rare classes")
 SOURCES = Limit(64, "sources", "join related sources into one")
 PIXELS = Limit(120_000_000, "pixels", "scale it down")

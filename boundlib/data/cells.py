@@ -1,0 +1,138 @@
+"""What the cells of one column mean: numbers however they are spelled, gaps, dates or text."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from boundlib.data import limits
+from boundlib.data.labels import as_name, counted, folded, merge_spellings, quoted
+
+GAPS = frozenset({"", "?", "na", "n/a", "n.a.", "nan", "null", "<na>", "#n/a", "\\n", "н/д", "#н/д"})
+_NO_NUMBER = re.compile(r"[-–—.]+|none|[-+]?inf(inity)?|#[\w/]+[!?]")  # gaps among numbers, but names among text
+_SIGNS = str.maketrans({"−": "-", "–": "-", "’": "'"})
+_DIGITS = {
+    point: re.compile(
+        rf"([-+]?)([$€£¥₽]?) ?([1-9]\d{{0,2}}(?:[{other} ']\d{{3}})+|\d*)(?:[{point}](\d*))?(e[-+]?\d+)?"
+        r" ?([%‰$€£¥₽°]?[^\W\d]{0,6}(?:/[^\W\d]{1,3}\d?)?)"
+    )
+    for point, other in (".,", ",.")
+}
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}([.,])\d{3}")
+_DATE = re.compile(
+    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}|\d\d?[- ][A-Za-z]{3,9}[- ]\d{4})([T ]\d\d?:.*)?"
+)
+_TRIAL = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A column's values as features. Where reading changed them, `written` keeps them for use as labels or keys."""
+
+    values: pd.Series
+    kind: str
+    written: pd.Series | None = None
+    note: str = ""
+
+
+def is_gap(cell: Any) -> bool:
+    """True for a cell that says nothing, whatever its column holds."""
+    return str(cell).strip().casefold() in GAPS
+
+
+def read_number(cell: Any, decimal: str = ".") -> tuple[float, str] | None:
+    """The number in a cell and the unit beside it: '1 234,5 kg' gives (1234.5, 'kg'). None if it holds none."""
+    if not isinstance(cell, str):
+        return (float(cell), "") if isinstance(cell, int | float | np.number) and not isinstance(cell, bool) else None
+    text = unicodedata.normalize("NFKC", cell).translate(_SIGNS).strip().casefold()
+    if text[:1] + text[-1:] == "()" or text.endswith("-"):  # negative, as accountants write it
+        text = "-" + text[:-1].lstrip("(")
+    match = _DIGITS[decimal].fullmatch(text) or _DIGITS["," if decimal == "." else "."].fullmatch(text)
+    if not match or not (match[3] or match[4]):
+        return None
+    sign, currency, whole, fraction, power, unit = match.groups("")
+    return float(f"{sign}{re.sub(r'[^0-9]', '', whole)}.{fraction}0{power}"), currency + unit
+
+
+def decimal_mark(columns: Iterable[Iterable[Any]], separator: str) -> str:
+    """The decimal mark that a sample of columns shows. Only where the choice would reorder numbers is doubt refused.
+
+    '1,25' and '1.234,5' show a comma. '1,250' shows nothing, and beside '950' it could be smaller or larger.
+    """
+    shown = {".": 0, ",": 0}
+    doubtful = ""
+    for column in columns:
+        texts = {cell.strip() for cell in column if isinstance(cell, str)}
+        has_whole = any(text.isdigit() and len(text) == 3 for text in texts)
+        for text in texts:
+            if grouped := _GROUPED.fullmatch(text):
+                if has_whole and (grouped[1] == "," or separator == ";"):
+                    doubtful = text
+            elif (last := re.search(r"([.,])\d+\D*$", text)) and read_number(text):
+                shown[last[1]] += 1 if text.count(last[1]) == 1 else -1
+    if shown["."] != shown[","]:
+        return max(shown, key=shown.__getitem__)
+    if doubtful and separator != ",":
+        raise ValueError(
+            f"{doubtful!r} could be a fraction or a number of thousands; "
+            "say which mark is the decimal one with the option 'decimal'"
+        )
+    return "."
+
+
+def read_column(cells: pd.Series, decimal: str = ".") -> Column:
+    """Read a column that is not plain numbers already. Each distinct cell is looked at once."""
+    if cells.dtype.kind in "Mm":
+        return Column(cells.astype(str).where(cells.notna()), "dates")
+    codes, found = pd.factorize(cells)
+    distinct = np.asarray(found, dtype=object)
+    gaps = np.array([is_gap(cell) for cell in distinct], dtype=bool)
+    if sum(isinstance(cell, str) and len(cell) == 2 and cell.isupper() for cell in distinct) > 3:
+        gaps &= distinct != "NA"  # one code among others: North America, Namibia
+    if gaps.all():
+        return Column(pd.Series(np.nan, index=cells.index), "empty")
+    counts = np.bincount(codes[codes >= 0], minlength=len(distinct))
+
+    def spread(values: Any, dtype: type) -> pd.Series:
+        return pd.Series(np.append(np.where(gaps, np.nan, np.array(values, dtype)), np.nan)[codes], cells.index, dtype)
+
+    names = [as_name(cell) for cell in distinct]
+    trial = np.flatnonzero(~gaps)[:_TRIAL]
+    if np.mean([bool(_DATE.fullmatch(names[at])) for at in trial]) > 0.9:
+        return Column(spread(names, object), "dates")
+    if any(read_number(distinct[at]) for at in trial) and (read := _as_numbers(distinct, counts, gaps, decimal)):
+        numbers, note = read
+        return Column(spread(numbers, float), "numbers", spread(names, object) if note else None, note)
+    if len(distinct) > limits.CLASSES.most:
+        return Column(spread(names, object), "text")
+    merged, changed = merge_spellings(names, counts)
+    if not changed:
+        return Column(spread(names, object), "text")
+    note = f"spellings that differ only by case or spaces were merged into {quoted(changed)}"
+    return Column(spread(merged, object), "text", spread(names, object), note)
+
+
+def _as_numbers(
+    distinct: np.ndarray, counts: np.ndarray, gaps: np.ndarray, decimal: str
+) -> tuple[np.ndarray, str] | None:
+    """The cells as numbers, with a note on what was lost, or None if the column is text.
+
+    A few words among many different numbers are slips. Among a few numbers they are categories: 0, 1, 2, 3+.
+    """
+    read = [None if gap else read_number(cell, decimal) for cell, gap in zip(distinct, gaps, strict=True)]
+    units = pd.Series([found[1] if found else None for found in read], dtype=object)
+    unit = pd.Series(counts).groupby(units).sum().idxmax()
+    numbers = np.array([found[0] if found and found[1] in ("", unit) else np.nan for found in read])
+    lost = ~np.isfinite(numbers) & ~gaps
+    words = lost.copy()
+    words[lost] = [not _NO_NUMBER.fullmatch(folded(cell)) for cell in distinct[lost]]
+    if words.any() and (counts[words].sum() > 0.1 * counts[~gaps].sum() or np.isfinite(numbers).sum() < 5):
+        return None
+    notes = [f"the unit {unit!r} was taken off the numbers"] if unit else []
+    if lost.any():
+        notes.append(f"{counted(counts[lost].sum(), 'cell')} with no number became gaps ({quoted(distinct[lost], 3)})")
+    return np.where(lost, np.nan, numbers), ", and ".join(notes)

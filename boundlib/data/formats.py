@@ -1,0 +1,279 @@
+"""From paths, or from bytes in memory, to tables. Nothing is written to disk, and nothing is unpickled."""
+
+import csv
+import io
+import os
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from boundlib.data import limits
+from boundlib.data.cells import decimal_mark
+from boundlib.data.dataset import Dataset, Progress
+from boundlib.data.delimited import Reading, read_delimited
+from boundlib.data.headers import filled, find_layout
+from boundlib.data.labels import as_name, quoted
+from boundlib.data.tables import Table, from_frame, tidy, unique_names
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".data", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".npy", ".npz")
+_OTHER_FORMATS = {
+    b"\x80": "a pickle, which could run code if it were opened",
+    b"%PDF": "a PDF document",
+    b"\x1f\x8b": "compressed with gzip",
+    b"\x89PNG": "a single picture (pictures come in a folder or zip, with a folder for each class)",
+    b"\xff\xd8\xff": "a single picture (pictures come in a folder or zip, with a folder for each class)",
+    b"<!DOCTYPE": "a web page",
+    b"<html": "a web page",
+    b'{"': "JSON",
+    b"[{": "JSON",
+}
+
+
+class File(NamedTuple):
+    """A file held in memory, such as an upload."""
+
+    name: str
+    data: bytes
+
+
+def read_tables(files: Any, reading: Reading | None = None, progress: Progress | None = None) -> list[Table]:
+    """The tables in a path, `File`, DataFrame or array, in a list of those, or in a dict of them by name."""
+    named = listed(files)
+    if not named:
+        raise ValueError("no file was given")
+    tables = []
+    for done, ((name, file), path) in enumerate(zip(named, file_names(files), strict=True)):
+        title = Path(path).name or path
+        if progress:
+            progress(done / len(named), f"Reading {title}")
+        try:
+            found = _read(title, file, reading or Reading(), progress)
+        except (ValueError, OSError, EOFError, csv.Error, zipfile.BadZipFile, zlib.error) as error:
+            raise ValueError(f"{title!r} cannot be read: {_cause(error)}") from error
+        tables += [replace(found[0], name=str(name))] if name and len(found) == 1 else found
+    names, _ = unique_names([as_name(table.name) or "data" for table in tables])
+    return [replace(table, name=name) for table, name in zip(tables, names, strict=True)]
+
+
+def read_table(file: Any, **reading: Any) -> pd.DataFrame:
+    """One table, however it was saved. The options are encoding, separator, decimal, header and sheet."""
+    tables = read_tables(file, Reading(**reading))
+    if len(tables) > 1 or tables[0].block is not None:
+        raise ValueError(f"this is not one table but {quoted(table.name for table in tables)}; open it with `load`")
+    return tables[0].frame
+
+
+def file_names(files: Any) -> tuple[str, ...]:
+    """The path or name of each file."""
+    return tuple(
+        os.fspath(file) if isinstance(file, str | os.PathLike) else str(name or _own_name(file))
+        for name, file in listed(files)
+    )
+
+
+def _own_name(file: Any) -> Any:
+    return "data" if isinstance(file, pd.DataFrame) else getattr(file, "name", None) or "data"
+
+
+def listed(files: Any) -> list[tuple[Any, Any]]:
+    """One file, a list or a dict as pairs of a name (or None) and a file. Open files are read into memory."""
+    several = files if type(files) in (list, tuple) else [files]
+    pairs = files.items() if isinstance(files, Mapping) else [(None, file) for file in several]
+    return [(name, _in_memory(file) if isinstance(file, io.IOBase) else file) for name, file in pairs]
+
+
+def _in_memory(file: Any) -> File:
+    if file.seekable():
+        file.seek(0)
+    content = file.read()
+    return File(str(_own_name(file)), content.encode() if isinstance(content, str) else content)
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, UnicodeError):
+        return "its text is not in one encoding; save it as UTF-8, or give the option 'encoding'"
+    if isinstance(error, OSError) and error.strerror:
+        return error.strerror.lower()
+    if type(error) is ValueError:
+        return str(error)
+    return f"it is damaged or cut short ({error}); save it again"
+
+
+def _read(name: str, file: Any, reading: Reading, progress: Progress | None) -> list[Table]:
+    if isinstance(file, Table):
+        return [file]
+    if isinstance(file, pd.DataFrame | pd.Series):
+        return [from_frame(name, pd.DataFrame(file))]
+    if isinstance(file, np.ndarray | list):
+        return [_from_array(name, np.asarray(file))]
+    if isinstance(file, str | os.PathLike) and Path(file).expanduser().is_dir():
+        return _from_folder(Path(file).expanduser(), reading, progress)
+    if isinstance(file, str | os.PathLike):
+        data = Path(file).expanduser().read_bytes()
+    elif isinstance(file, File):
+        data = file.data
+    else:
+        raise ValueError(f"give a path, an open file, a DataFrame or an array, not a {type(file).__name__}")
+    return _from_bytes(PurePosixPath(name).stem, data, reading, progress)
+
+
+def _from_bytes(name: str, data: bytes, reading: Reading, progress: Progress | None) -> list[Table]:
+    """Formats are told by their first bytes, so a wrong suffix does no harm."""
+    if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
+        return _from_zip(name, data, reading, progress)
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        return [_from_workbook(name, data, reading)]
+    if data.startswith(b"PAR1"):
+        return [_from_parquet(name, data)]
+    if data.startswith(b"\x93NUMPY"):
+        return [_from_array(name, _array(data))]
+    for start, what in _OTHER_FORMATS.items():
+        if data.startswith(start):
+            raise ValueError(f"it is {what}; give a table as CSV, Excel, Parquet or NumPy")
+    return [read_delimited(name, data, reading)]
+
+
+def _from_folder(folder: Path, reading: Reading, progress: Progress | None) -> list[Table]:
+    from boundlib.data.pictures import is_picture_file, read_pictures
+
+    if any(is_picture_file(path.name) for path in folder.rglob("*")):
+        return list(_picture_tables(read_pictures(folder, progress=progress)))
+    paths = sorted(path for path in folder.iterdir() if _is_table_file(path.name))
+    if not paths:
+        raise ValueError("the folder holds neither pictures nor tables")
+    return read_tables(paths, reading, progress)
+
+
+def _from_zip(name: str, data: bytes, reading: Reading, progress: Progress | None) -> list[Table]:
+    """A zip of pictures or of tables, or one of the formats that are zips: workbooks and NumPy's."""
+    limits.MEMBERS.check(data.count(b"PK\x01\x02"), "it")  # the entries of its directory, before they are parsed
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    members = [member for member in archive.infolist() if not member.is_dir()]
+    limits.UNPACKED.check(sum(member.file_size for member in members) / limits.MEGABYTE, "it")
+    if any(member.flag_bits & 1 for member in members):
+        raise ValueError("it is locked with a password; zip it again without one")
+    if any(member.compress_type not in (0, 8, 12, 14) for member in members):
+        raise ValueError("it uses a rare kind of compression; zip it again with another program")
+    paths = [member.filename for member in members]
+    if {"xl/workbook.xml", "xl/workbook.bin", "content.xml"} & set(paths):
+        _check_sheets(archive)
+        return [_from_workbook(name, data, reading)]
+    if {"format.npy", "shape.npy", "data.npy"} <= set(paths):
+        from scipy.sparse import load_npz
+
+        matrix = load_npz(io.BytesIO(data))
+        limits.ROWS.check(matrix.shape[0], "it")
+        return [Table(name, pd.DataFrame(index=range(matrix.shape[0])), block=matrix.tocsr())]
+    if not all(map(_is_table_file, paths)):
+        from boundlib.data.pictures import is_picture_file, pictures_from_members
+
+        if any(map(is_picture_file, paths)):
+            files = [(path, partial(archive.read, path)) for path in paths]
+            return list(_picture_tables(pictures_from_members(files, name, progress=progress)))
+    wanted = [path for path in paths if _is_table_file(path)]
+    if not wanted:
+        raise ValueError("the zip holds neither pictures nor tables")
+    limits.SOURCES.check(len(wanted) - 2, "it")  # two may be labels and groups
+    contents = [File(PurePosixPath(path).name, archive.read(path)) for path in wanted]
+    if any(file.data.startswith(b"PK") and not file.name.endswith((".xlsx", ".ods")) for file in contents):
+        raise ValueError("it holds another archive; unpack it first")
+    tables = read_tables(contents, reading)
+    if others := [path for path in paths if path not in wanted and not _is_stray(path)]:
+        tables[0] = replace(tables[0], notes=(*tables[0].notes, f"Passed over in the zip: {quoted(others)}."))
+    return tables
+
+
+def _is_stray(path: str) -> bool:
+    return any(part.startswith((".", "~$", "__MACOSX")) for part in PurePosixPath(path).parts)
+
+
+def _is_table_file(path: str) -> bool:
+    return path.lower().endswith(TABLE_SUFFIXES) and not _is_stray(path)
+
+
+def _picture_tables(data: Dataset) -> Iterator[Table]:
+    for position, (name, pictures) in enumerate(data.sources.items()):
+        labels = data.labels[name] if isinstance(data.labels, Mapping) else data.labels
+        table = from_frame(name, pd.DataFrame({"picture": list(pictures.names)}))
+        frame = table.frame.assign(**{"class": np.asarray(labels, dtype=object)})
+        yield replace(table, frame=frame, block=pictures, notes=() if position else data.notes)
+
+
+def _check_sheets(archive: zipfile.ZipFile) -> None:
+    """A sheet is read as one rectangle, so a stray cell far away counts. Its corner is stated at the top."""
+    for path in archive.namelist():
+        if corner := path.startswith("xl/worksheets/") and re.search(
+            rb'dimension ref="\w+:([A-Z]+)(\d+)"', archive.open(path).read(4096)
+        ):
+            columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(corner[1])))
+            limits.SHEET_CELLS.check(columns * int(corner[2]), f"the range to {(corner[1] + corner[2]).decode()}")
+
+
+def _from_workbook(name: str, data: bytes, reading: Reading) -> Table:
+    from python_calamine import CalamineError, CalamineWorkbook
+
+    try:
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        if reading.sheet not in (None, *book.sheet_names):
+            raise ValueError(f"it has no sheet {reading.sheet!r}; choose among {quoted(book.sheet_names)}")
+        sheets = [book.get_sheet_by_name(title) for title in ([reading.sheet] if reading.sheet else book.sheet_names)]
+    except CalamineError as error:
+        raise ValueError(f"it is damaged, or locked with a password ({error}); save it again") from error
+    sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
+    rows = [row for row in sheet.to_python() if any(cell != "" for cell in row) and filled(row)]
+    if not rows:
+        raise ValueError("it is empty")
+    layout = find_layout([[as_name(cell) for cell in row] for row in rows[:300]], reading.header)
+    notes = list(layout.notes)
+    if others := [other.name for other in sheets if other is not sheet and other.height]:
+        notes.append(f"Read the largest sheet, {sheet.name!r}, and not {quoted(others)}; the option 'sheet' chooses.")
+    cells = pd.DataFrame(rows[layout.start :], dtype=object)
+    decimal = reading.decimal or decimal_mark(cells.iloc[:300, :200].to_numpy().T, "\t")
+    return tidy(name, cells.mask(cells == "").infer_objects(), layout.names, notes, decimal)
+
+
+def _from_parquet(name: str, data: bytes) -> Table:
+    import pyarrow
+    import pyarrow.parquet
+
+    file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(data))
+    limits.check_shape(file.metadata.num_rows, file.metadata.num_columns, "it")
+    groups = [file.metadata.row_group(at) for at in range(file.num_row_groups)]
+    limits.CELLS.check(sum(group.column(at).num_values for group in groups for at in range(group.num_columns)), "it")
+    if nested := [field.name for field in file.schema_arrow if pyarrow.types.is_struct(field.type)]:
+        raise ValueError(f"{quoted(nested)} holds records, not single values; flatten it or drop it")
+    return from_frame(name, file.read().to_pandas())
+
+
+def _array(data: bytes) -> np.ndarray:
+    """The array in a .npy file, whose stated size is checked before any memory is taken."""
+    stream = io.BytesIO(data)
+    first = np.lib.format.read_magic(stream) == (1, 0)
+    shape, _, dtype = (np.lib.format.read_array_header_1_0 if first else np.lib.format.read_array_header_2_0)(stream)
+    if dtype.hasobject:
+        raise ValueError("it holds pickled objects, which could run code; save it with .astype(float) or .astype(str)")
+    if np.prod(shape, dtype=float) * dtype.itemsize > len(data):
+        raise ValueError("it is cut short; save it again")
+    return np.load(io.BytesIO(data), allow_pickle=False)
+
+
+def _from_array(name: str, array: np.ndarray) -> Table:
+    if array.dtype.names:
+        return from_frame(name, pd.DataFrame(array))
+    if array.dtype.kind == "c" or not 0 < array.ndim <= 4:
+        raise ValueError(f"an array of {array.dtype} with shape {array.shape} is not a table or a stack of pictures")
+    limits.ROWS.check(len(array), "it")
+    if array.ndim > 2:
+        return Table(name, pd.DataFrame(index=range(len(array))), block=array)
+    array = array.astype(array.dtype.newbyteorder("="), copy=False).reshape(len(array), -1 if array.size else 0)
+    limits.check_shape(*array.shape, "it")
+    names = [name] if array.shape[1] == 1 else [f"{name} {at}" for at in range(1, array.shape[1] + 1)]
+    return replace(tidy(name, pd.DataFrame(array), names), has_header=False)

@@ -1,0 +1,119 @@
+"""Where a table starts in a sheet or a text file: titles above it, its header if it has one, a row of units."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from boundlib.data.cells import is_gap, read_number
+from boundlib.data.labels import as_name, counted, folded, quoted
+
+Row = Sequence[Any]
+_PREAMBLE = 60
+_COLUMNS_TRIED = 60
+
+
+@dataclass(frozen=True)
+class Layout:
+    """The column names (None without a header), the position of the first row of data, and what was passed over."""
+
+    names: list[str] | None
+    start: int
+    width: int
+    notes: list[str]
+
+
+def filled(row: Row) -> list[Any]:
+    """The cells of a row that are not blank."""
+    return [cell for cell in row if str(cell).strip()]
+
+
+def find_layout(rows: Sequence[Row], header: bool | None = None) -> Layout:
+    """Judge the layout from a table's first rows, none of them blank. `header` settles whether it has a header."""
+    body = rows[len(rows) // 2 :]
+    width = max(Counter(map(len, body)).items(), key=lambda item: item[::-1])[0]
+    tried = np.unique(np.linspace(0, width - 1, _COLUMNS_TRIED).astype(int))
+    columns = {int(at): [row[at] for row in body if at < len(row) and not is_gap(row[at])] for at in tried}
+    numeric = [at for at, cells in columns.items() if sum(map(_is_number, cells)) > 0.8 * len(cells)]
+    usual = float(np.median([len(filled(row)) for row in body]))
+
+    def words(row: Row) -> int:
+        return sum(not is_gap(row[at]) and not _is_number(row[at]) for at in numeric if at < len(row))
+
+    def is_full(row: Row) -> bool:
+        corner = len(row) == 2 and not filled(row[:1])  # the header of an index and one column
+        return len(row) >= width - 1 and (len(filled(row)) > usual / 2 or corner) and not _is_comment(row, width)
+
+    def is_data(row: Row) -> bool:
+        numbers = sum(_is_number(row[at]) for at in numeric if at < len(row))
+        return is_full(row) and len(row) >= width and (numbers > words(row) or not numeric)
+
+    start = next((at for at, row in enumerate(rows[:_PREAMBLE]) if is_data(row)), min(1, len(rows) - 1))
+    above = [at for at in range(start) if is_full(rows[at]) and (words(rows[at]) or not numeric)]
+    top = max(above, key=lambda at: len(filled(rows[at])), default=start)
+    if header is None:
+        header = bool(above) or words(rows[top]) > 0 or _names_columns(rows[top], rows[top + 1 :], columns, numeric)
+    start = top + header
+    notes = [_passed_over(rows[:top], "above the table")] if top else []
+    if header and start + 1 < len(rows) and _is_units(rows[start], numeric, usual):
+        notes.append(_passed_over(rows[start : start + 1], "under the header"))
+        start += 1
+    return Layout([as_name(cell) for cell in rows[top]] if header else None, start, width, notes)
+
+
+def _is_number(cell: Any) -> bool:
+    return read_number(cell) is not None
+
+
+def _is_comment(row: Row, width: int) -> bool:
+    return str(row[0]).startswith(("#", "```")) and len(row) < max(width, 2) and " " in str(row[0]) + " " * (width > 1)
+
+
+def _is_units(row: Row, numeric: list[int], usual: float) -> bool:
+    """Words over most columns of numbers, no number there, and, if they are few, nothing over the others."""
+    cells = [row[at] for at in numeric if at < len(row) and not is_gap(row[at])]
+    wordy = len(cells) > len(numeric) / 2 and not any(map(_is_number, cells))
+    return wordy and (len(cells) > 2 or len(filled(row)) < usual)
+
+
+def _passed_over(rows: Sequence[Row], where: str) -> str:
+    lines = (" ".join(map(as_name, filled(row))) for row in rows)
+    return f"Passed over {counted(len(rows), 'line')} {where}: {quoted(lines, 2)}."
+
+
+def _names_columns(first: Row, rest: Sequence[Row], columns: dict[int, list[Any]], numeric: list[int]) -> bool:
+    """Whether a first row is a header although no word in it stands over numbers.
+
+    It is if it holds text that its column never repeats, or numbers that count (1, 2, 3) where other rows do not.
+    """
+    if not rest:
+        return not any(map(_is_number, first))
+    novel = []
+    for at in columns.keys() - set(numeric):
+        seen = Counter(folded(row[at]) for row in rest if at < len(row))
+        if at < len(first) and not is_gap(first[at]) and len(seen) <= 0.5 * len(rest) + 1:
+            novel.append(folded(first[at]) not in seen)
+    if not numeric:
+        return sum(novel) * 2 > len(novel) or not novel
+    if not filled(first[:1]) and all(filled(row[:1]) for row in rest) and _steps(first, numeric[1:]) == 1:
+        return True  # the blank corner over an index
+    if len(numeric) == 1:
+        return any(novel) and str(first[numeric[0]]) == "0"
+
+    def unusual(test: Any) -> bool:
+        return bool(test(first)) and sum(map(test, rest[:50])) <= len(rest[:50]) / 25
+
+    whole = unusual(lambda row: all(str(row[at]).strip().isdigit() for at in numeric if at < len(row)))
+    rising = unusual(lambda row: _steps(row, numeric, exact=False) == 1)
+    counting = unusual(lambda row: _steps(row, range(min(len(row), _COLUMNS_TRIED))) >= 0.8)
+    if counting and (len(numeric) > 3 or whole or any(novel)):
+        return True
+    return rising and (any(novel) or len(numeric) > 9)
+
+
+def _steps(row: Row, columns: Sequence[int], exact: bool = True) -> float:
+    """The share of steps from one number of the row to the next that go up (if `exact`, up by one)."""
+    steps = np.diff([found[0] for at in columns if at < len(row) and (found := read_number(row[at]))])
+    return float(np.mean(steps == 1 if exact else steps > 0)) if len(steps) else 1.0

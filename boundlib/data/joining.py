@@ -1,0 +1,101 @@
+"""Finding the same rows in two tables: by a key column where they share one, otherwise by position."""
+
+import re
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+import numpy as np
+import pandas as pd
+
+from boundlib.data.labels import as_name, counted, folded, quoted
+from boundlib.data.tables import Table
+
+_KEY_NAME = re.compile(r"(?:^|[ _])(?:id|key|index|name|file|picture)|id$", re.IGNORECASE)
+_ENDS = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Rows:
+    """What identifies the rows of a table: their number, and the columns in which no value repeats."""
+
+    name: str
+    count: int
+    keys: dict[str, pd.Series]
+
+    @classmethod
+    def of(cls, table: Table, key: str | None = None) -> "Rows":
+        """Keys are looked for at both ends of the table and by name. The column `key` counts even with repeats."""
+        names = list(table.frame.columns)
+        tried = dict.fromkeys([*names[:_ENDS], *filter(_KEY_NAME.search, names), *names[-_ENDS:]])
+        keys = {name: table.written(name) for name in tried if _identifies(table.written(name))}
+        keys |= {name: table.written(name) for name in names if key is not None and folded(name) == folded(key)}
+        return cls(table.name, len(table.frame), keys)
+
+
+@dataclass(frozen=True, eq=False)
+class Match:
+    """For each row of one table, its position in another, or -1; and the key columns that said so, if any did."""
+
+    positions: np.ndarray
+    keys: tuple[str, ...] = ()
+
+    def notes(self, mine: Rows, theirs: Table) -> list[str]:
+        """What a match by key did."""
+        notes = [f"Matched {theirs.name!r} to {mine.name!r} by the column {key!r}." for key in self.keys[1:]]
+        if unused := len(theirs.frame) - len(np.unique(self.positions[self.positions >= 0])):
+            notes.append(f"Left out {counted(unused, 'row')} of {theirs.name!r} with no match in {mine.name!r}.")
+        return notes
+
+
+def match_by_key(mine: Rows, table: Table, key: str | None = None) -> Match | None:
+    """Match by the column `key`, or by one that both tables evidently share. None if there is no such column.
+
+    Columns of numbers must have the same name. An index that only counts the rows, as pandas and R write, is no key.
+    """
+    theirs = Rows.of(table, key)
+    for their_name, their_values in theirs.keys.items():
+        for name, values in mine.keys.items():
+            alike = folded(name) == folded(their_name)
+            asked = key is not None and folded(name) == folded(key)
+            indexed = table.kind(their_name) == "index" and not _counts_rows(their_values)
+            if not (alike or indexed or values.dtype.kind == their_values.dtype.kind == "O"):
+                continue
+            if not (asked and alike) and table.kind(their_name) == "index" and not indexed:
+                continue
+            if key is not None and not asked and folded(key) in map(folded, mine.keys):
+                continue
+            positions = _positions(values, their_values, f"{their_name!r} in {table.name!r}", table.block is not None)
+            found = int((positions >= 0).sum())
+            if found > min(mine.count, theirs.count) / 2 or (asked and alike and found):
+                return Match(positions, (name, their_name))
+            if asked and alike:
+                raise ValueError(
+                    f"the key {name!r} has no value in common between {mine.name!r} ({quoted(values.head(2))}) and "
+                    f"{table.name!r} ({quoted(their_values.head(2))}); spell the keys alike"
+                )
+    return None
+
+
+def _identifies(values: pd.Series) -> bool:
+    head = values.head(1000).dropna()
+    if len(head) < 2 or not head.is_unique or (head.dtype.kind == "f" and (head % 1).any()):
+        return False
+    return bool(values.count() > 0.9 * len(values) and values.dropna().is_unique)
+
+
+def _counts_rows(values: pd.Series) -> bool:
+    return values.dtype.kind in "iuf" and values.iloc[0] in (0, 1) and bool((np.diff(values) == 1).all())
+
+
+def _positions(mine: pd.Series, theirs: pd.Series, where: str, are_paths: bool) -> np.ndarray:
+    if not (mine.dtype.kind in "iuf" and theirs.dtype.kind in "iuf"):
+        mine, theirs = (values.map(as_name, na_action="ignore") for values in (mine, theirs))
+    if are_paths:  # a picture may be named with or without its folders and its suffix
+        stems = [values.map(lambda path: PurePosixPath(path).stem, na_action="ignore") for values in (mine, theirs)]
+        mine, theirs = stems if stems[1].is_unique else (mine, theirs)
+    present = np.flatnonzero(theirs.notna())
+    index = pd.Index(theirs.iloc[present])
+    if not index.is_unique:
+        repeats = map(as_name, index[index.duplicated()].unique())
+        raise ValueError(f"the key {where} repeats {quoted(repeats, 3)}; keep one row for each value")
+    return np.append(present, -1)[index.get_indexer(mine)]
