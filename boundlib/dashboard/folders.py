@@ -5,8 +5,7 @@ from pathlib import Path
 
 _HERE = Path(__file__).parent
 WEB = _HERE / "web"
-JUPYTER = _HERE / "jupyter"
-"""Laid out as a Jupyter data folder, with our Voila template in it."""
+"""Scripts and styles. It is also a Jupyter data folder, with our Voila template under voila/."""
 
 
 def notebooks_folder() -> Path:

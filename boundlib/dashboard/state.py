@@ -23,7 +23,7 @@ class State(traitlets.HasTraits):
         """A State as it is, or a new one round a Study."""
         return source if isinstance(source, State) else cls(study=source)
 
-    def use(self, study: Any, example: str = "") -> None:
+    def use(self, study: Any, example: str = "", classifiers: dict | None = None) -> None:
         """Switch every section to another study. Predictions for the old rows go with the old study."""
         with self.hold_trait_notifications():
-            self.study, self.example, self.classifiers = study, example, {}
+            self.study, self.example, self.classifiers = study, example, classifiers or {}

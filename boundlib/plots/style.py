@@ -133,7 +133,7 @@ def axis(title: str, span: Sequence[float] | None = None, **more: Any) -> Json:
     """An axis whose title names its unit. With a `span` it holds still while a slider moves."""
     look = {"gridcolor": GRID, "zeroline": False, "showline": True, "linecolor": "#c5ccd6", "ticklabelstandoff": 4}
     fixed = {} if span is None else {"range": list(span)}
-    return {"title": {"text": escape(title), "standoff": 10}} | look | fixed | more
+    return {"title": {"text": escape(title), "standoff": 10, "font": {"size": 13}}} | look | fixed | more
 
 
 def error_axis(top: float | None = None, title: str = "Error", **more: Any) -> Json:

@@ -9,7 +9,7 @@ from boundlib.plots import curves, style
 from boundlib.plots.style import Figure, Json, amount, in_unit, percent
 from boundlib.plots.view import View, prose, strong
 from boundlib.theory import textbook
-from boundlib.theory.bounds import ClosedForm, fano_floor, shannon_bound
+from boundlib.theory.bounds import ClosedForm, fano_floor, phi_inverse, shannon_bound
 from boundlib.theory.channel import Channel
 from boundlib.theory.curve import Curve
 
@@ -131,16 +131,27 @@ def _curves(channel: Channel, curve: Curve, form: ClosedForm, stretch: tuple[flo
     room = 2 ** math.ceil(math.log2(len(channel.classes)))  # the axes move only when the classes double
     right, top = 1.04 * (1 - 1 / room), 1.1 * math.log(room)
     traces = curves.channel_traces(channel, curve, form, unit, top)
+    traces = [trace | {"showlegend": False} for trace in traces]
     if stretch:
-        error = np.union1d(np.linspace(*stretch, 40), np.clip(form.error_min, *stretch))
-        low, high = np.interp(error, curve.error, curve.rate), np.minimum(form.rate(error), form.information)
-        named: Json = {"name": "Closed form too high", "showlegend": True, "legendrank": 2000}
-        traces.insert(1, style.band(error, in_unit(low, unit), in_unit(high, unit), "crossing", 0.22, **named))
-    floor = f"Floor {percent(channel.bayes_error)}"
-    side = "top right" if channel.bayes_error < 0.7 * right else "top left"
-    traces.append(style.label(curve.error[0], in_unit(curve.rate[0] + top / 90, unit), floor, "exact", side))
-    traces.append(style.label(0, in_unit(top / 60, unit), "Impossible", "shannon"))
-    return curves.curve_figure(traces, unit, right, top, height=400)
+        error = np.union1d(np.linspace(*stretch, 40), np.clip([form.error_min - 1e-9, form.error_min], *stretch))
+        low = np.interp(error, curve.error, curve.rate)
+        high = np.clip(form.rate(error), low, max(curve.rate[0], form.information))
+        named: Json = {"name": "Within reach, yet ruled out by the closed form", "showlegend": True}
+        traces.insert(1, style.band(error, in_unit(low, unit), in_unit(high, unit), "crossing", 0.16, **named))
+
+    def label(error: float, nats: float, text: str, concept: str, side: str = "top right") -> Json:
+        side = side if error < 0.62 * right else side.replace("right", "left")
+        return style.label(error, in_unit(nats, unit), text, concept, side)
+
+    middle, lower = 0.55 * form.information, 0.3 * channel.class_entropy
+    shannon = phi_inverse(channel.class_entropy - lower, len(channel.classes))
+    traces += [
+        label(curve.error[0], curve.rate[0] + top / 70, f"Exact curve: floor {percent(channel.bayes_error)}", "exact"),
+        label(form.error(middle), middle + top / 70, "Closed form", "closed"),
+        label(shannon, lower, "Shannon's bound", "shannon", "bottom left" if shannon > 0.3 * right else "top right"),
+        label(0, top / 70, "Impossible", "shannon"),
+    ]
+    return curves.curve_figure(traces, unit, right, top, height=400, showlegend=True)
 
 
 def _densities(prior: np.ndarray, spread: float) -> Figure:
@@ -154,13 +165,13 @@ def _densities(prior: np.ndarray, spread: float) -> Figure:
         seen = height > 1e-3
         traces.append(style.line(x[seen], height[seen].round(4), f"Class {at + 1}", at, showlegend=False))
         if count <= 12:
-            traces.append(style.label(at, height.max(), at + 1, at, "top center"))
+            traces.append(style.label(at, height.max() + 0.015, at + 1, at, "top center"))
     across = style.axis("Observation (steps between class means)", (x[0], x[-1]), showgrid=False)
     return style.figure(traces, across, style.axis("Prior × density (peak = 1)", (0, 1.1)), height=400, showlegend=True)
 
 
 def _table(channel: Channel) -> Figure:
-    """P(class, observation): the area of each cell's colour is how often that pair occurs."""
+    """P(class, observation) as a heat map."""
     joint, count = channel.posterior.T * channel.weights, len(channel.classes)
     names = [*range(1, count + 1), "blank"]
     seen = names[: joint.shape[1]] if joint.shape[1] >= count else ["blank"]

@@ -1,0 +1,38 @@
+# Needs Python 3.11 or newer. Each target sets up .venv by itself. ARGS go to the command, as in: make run ARGS="--port 9000"
+
+NEW_ENOUGH = -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null
+PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.11 python; do $$name $(NEW_ENOUGH) && echo $$name && break; done)
+BIN = .venv/bin
+
+.PHONY: run lab test lint benchmark clean
+
+run: .venv/.run
+	$(BIN)/boundlib dashboard $(ARGS)
+
+lab: .venv/.lab
+	$(BIN)/jupyter lab notebooks $(ARGS)
+
+test: .venv/.test
+	$(BIN)/python -m pytest -n 2 --dist loadfile $(ARGS)
+
+lint: .venv/.test
+	$(BIN)/ruff check .
+	$(BIN)/mypy
+
+benchmark: .venv/.test
+	$(BIN)/python -m benchmarks $(ARGS)
+
+clean:
+	rm -rf .venv dist
+
+$(BIN)/pip:
+	@test -n "$(PYTHON)" || { echo "No Python 3.11 or newer was found. Name one: make PYTHON=/path/to/python"; exit 1; }
+	$(PYTHON) -m venv .venv
+
+.venv/.run: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --disable-pip-version-check --editable .
+	touch $@
+
+.venv/.lab .venv/.test: .venv/.%: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --disable-pip-version-check --editable ".[$*]"
+	touch $@ .venv/.run

@@ -1,0 +1,96 @@
+"""A real server and a real browser on loopback, for the page's benchmarks and for the browser tests."""
+
+import shutil
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import Any
+
+import psutil
+from playwright.sync_api import Browser, Page, sync_playwright
+
+PATIENCE = 180  # seconds
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    process: psutil.Process
+
+    def kernels(self) -> list[psutil.Process]:
+        found = []
+        for child in self.process.children():
+            with suppress(psutil.Error):
+                found += [child] if "ipykernel_launcher" in child.cmdline() else []
+        return found
+
+    def megabytes(self) -> float:
+        """The memory of the server and its kernels, with shared pages counted once where the system can tell."""
+        sizes = [process.memory_full_info() for process in [self.process, *self.kernels()]]
+        return sum(getattr(size, "pss", size.uss) for size in sizes) / 1e6
+
+
+@contextmanager
+def serving(setup: str = "", **options: Any) -> Iterator[Server]:
+    """`serve(**options)` on a free port, in a process of its own that first runs the code `setup`."""
+    code = f"from boundlib.dashboard import server\n{setup}\nserver.serve(port=0, browser=False, **{options!r})"
+    with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE, text=True) as process:
+        try:
+            yield Server(process.stdout.readline().split()[-1], psutil.Process(process.pid))
+        finally:
+            process.terminate()
+
+
+@contextmanager
+def chromium() -> Iterator[Browser]:
+    """The Chromium or Chrome on PATH, or else Playwright's own."""
+    path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
+
+
+def settle(page: Page) -> None:
+    """Wait until every panel on show has drawn its latest settings."""
+    page.wait_for_function(
+        """() => {
+            const shown = (selector) => [...document.querySelectorAll(selector)].filter((node) => node.clientWidth);
+            const panels = shown(".bl-panel");
+            return panels.length && panels.every((panel) => panel.ariaBusy === "false")
+                && !shown(".bl-status:is([data-kind=working], [data-kind=waiting])").length
+                && shown(".bl-figures .bl-plot").every((plot) => plot.data);
+        }""",
+        timeout=PATIENCE * 1000,
+    )
+
+
+def go_to(page: Page, title: str) -> None:
+    """Click a section's tab, and wait until the section is there."""
+    page.locator(".bl-header nav").get_by_text(title).click()
+    page.locator(".bl-header [aria-current]", has_text=title).wait_for()
+    page.locator(".bl-page h2:visible").first.wait_for(timeout=PATIENCE * 1000)
+
+
+def figures(page: Page) -> list[str]:
+    """The data of each figure on show."""
+    return page.locator(".bl-figures .bl-plot:visible").evaluate_all(
+        "plots => plots.map((plot) => JSON.stringify(plot.data.map(({x, y, z, source}) => [x, y, z, source])))"
+    )
+
+
+def leave(page: Page) -> None:
+    """Close a page as a person does, which tells the server."""
+    if not page.is_closed():
+        page.goto("about:blank")
+        page.wait_for_timeout(200)
+    page.context.close()
+
+
+def until(condition: Callable[[], object]) -> None:
+    deadline = time.monotonic() + PATIENCE
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"still not so after {PATIENCE} s")
+        time.sleep(0.1)

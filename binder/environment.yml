@@ -1,0 +1,32 @@
+# Binder reads this copy, and ignores the one at the root. A test keeps both in step with pyproject.toml.
+name: boundlib
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.11
+  - anywidget>=0.9
+  - filelock>=3.16
+  - ipykernel>=6.29
+  - ipywidgets>=8.1
+  - jinja2>=3.1
+  - joblib>=1.4
+  - jupyterlab>=4.4
+  - markupsafe>=2.1
+  - numba>=0.61
+  - numpy>=2.0
+  - pandas>=2.2
+  - pillow>=11
+  - platformdirs>=4.2
+  - plotly>=6.1
+  - pyarrow>=17
+  - python-calamine>=0.6
+  - scikit-image>=0.25
+  - scikit-learn>=1.6
+  - scipy>=1.14
+  - threadpoolctl>=3.5
+  - voila>=0.5.11
+  - pip
+  - pip:
+      - chardet>=7.4
+      - clevercsv>=0.8

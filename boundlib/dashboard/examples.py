@@ -1,0 +1,73 @@
+"""Studies of the built-in examples, kept on disk so that a class of visitors analyses each one once.
+
+Only an example's key comes in here, so no visitor's own data can reach the disk.
+"""
+
+import hashlib
+import os
+import pickle
+from contextlib import ExitStack, suppress
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+from platformdirs import user_cache_path
+
+import boundlib
+from boundlib.data.dataset import Progress
+from boundlib.data.examples import EXAMPLES, example
+
+
+def _fingerprint() -> bytes:
+    """Changes with any code or data that a study depends on."""
+    digest = hashlib.sha256(" ".join(map(version, ["numpy", "pandas", "scikit-image", "scikit-learn"])).encode())
+    package = Path(boundlib.__file__).parent
+    for pattern in ("data/*.py", "data/sets/*", "sources/*.py", "theory/*.py", "study/*.py"):
+        for file in sorted(package.glob(pattern)):
+            digest.update(file.read_bytes())
+    return digest.digest()
+
+
+def _take(lock: FileLock, progress: Progress) -> Any:
+    while True:
+        with suppress(Timeout):
+            return lock.acquire(timeout=0.2)
+        progress(0, "Another visitor is analysing this example")
+
+
+def _header(content: bytes) -> bytes:
+    return hashlib.sha256(_fingerprint() + content).digest()
+
+
+def example_study(key: str, progress: Progress = lambda share, text: None) -> Any:
+    """`analyze(example(key))`. A saved copy that is stale, damaged or out of reach is passed over."""
+    file = Path(os.environ.get("BOUNDLIB_CACHE") or user_cache_path("boundlib")) / f"{key}.study"
+    with ExitStack() as held:
+        with suppress(OSError):
+            saved = _read(file)
+            if saved is None:
+                file.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+                held.enter_context(_take(FileLock(file.with_suffix(".lock")), progress))
+                saved = _read(file)
+            if saved is not None:
+                return pickle.loads(saved)
+        study = boundlib.analyze(example(key), progress=progress)
+        content = pickle.dumps(study)
+        with suppress(OSError):
+            file.write_bytes(_header(content) + content)
+        return study
+
+
+def _read(file: Path) -> bytes | None:
+    """The saved pickle, if it is whole and was made by this code."""
+    saved = file.read_bytes() if file.is_file() else b""
+    return saved[32:] if saved[:32] == _header(saved[32:]) else None
+
+
+if __name__ == "__main__":
+    from boundlib.plots.theory import theory_view
+
+    theory_view()  # compiles the solver
+    for key in EXAMPLES:
+        example_study(key)
