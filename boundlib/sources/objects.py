@@ -1,5 +1,7 @@
 """Telling the object in a picture from its background."""
 
+import math
+
 import numpy as np
 from numba import njit
 
@@ -20,35 +22,47 @@ def object_pixels(picture: np.ndarray) -> np.ndarray:
         return np.empty((3, 0), np.float32)
     tones = np.subtract(picture, low, dtype=np.result_type(picture, np.float32), order="C")
     tones /= high - low
-    return _object_pixels(tones.astype(np.float32, copy=False))
+    return _object_pixels(tones.astype(np.float32, copy=False), *_background(tones))
 
 
-@njit(cache=True, nogil=True)
-def _background(tones: np.ndarray, tilted: bool) -> tuple[float, float, float, float]:
-    """The border's noise about a plane, then the plane's level and its slopes in x and y."""
+def background_tone(picture: np.ndarray) -> float:
+    """The usual value of the pixels that are not the object's."""
+    x, y = object_pixels(picture)[:2].astype(int)
+    outside = np.ones(picture.shape, bool)
+    outside[y, x] = False
+    return float(np.median(picture[outside].astype(float)))
+
+
+def _background(tones: np.ndarray) -> tuple[float, float, float, float]:
+    """The border's noise about a plane, then the plane's level and its slopes in x and y. Level if that will do."""
     height, width = tones.shape
-    across = (np.median(tones[:, -1]) - np.median(tones[:, 0])) / max(width - 1, 1) if tilted else 0.0
-    down = (np.median(tones[-1]) - np.median(tones[0])) / max(height - 1, 1) if tilted else 0.0
-    border = np.empty(2 * (width + height))
-    for x in range(width):
-        border[2 * x], border[2 * x + 1] = tones[0, x] - across * x, tones[-1, x] - across * x - down * (height - 1)
-    for y in range(height):
-        at = 2 * (width + y)
-        border[at], border[at + 1] = tones[y, 0] - down * y, tones[y, -1] - down * y - across * (width - 1)
-    level = np.median(border)
-    rank = 3 * len(border) // 4
-    return np.partition(np.abs(border - level), rank)[rank], level, across, down
+    x, y = np.arange(width), np.arange(height)
+    top, bottom, left, right = tones[0], tones[-1], tones[:, 0], tones[:, -1]
+
+    def plane(across: float, down: float) -> tuple[float, float, float, float]:
+        rows = top - across * x, bottom - across * x - down * y[-1]
+        border = np.concatenate([*rows, left - down * y, right - down * y - across * x[-1]])
+        level = _quantile(border, 0.5)
+        return _quantile(np.abs(border - level), 0.75), level, across, down
+
+    flat = plane(0.0, 0.0)
+    if flat[0] == 0:
+        return flat
+    across = (_quantile(right, 0.5) - _quantile(left, 0.5)) / max(width - 1, 1)
+    tilted = plane(across, (_quantile(bottom, 0.5) - _quantile(top, 0.5)) / max(height - 1, 1))
+    return tilted if tilted[0] < flat[0] / 2 else flat
+
+
+def _quantile(values: np.ndarray, share: float) -> float:
+    """np.quantile's midpoint method, whose overhead would be most of the time that a tree takes."""
+    ordered, rank = np.sort(values), share * (len(values) - 1)
+    return float(ordered[math.floor(rank)] + ordered[math.ceil(rank)]) / 2
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _object_pixels(tones: np.ndarray) -> np.ndarray:
-    """As `object_pixels`, from tones that run from 0 to 1."""
+def _object_pixels(tones: np.ndarray, noise: float, level: float, across: float, down: float) -> np.ndarray:
+    """As `object_pixels`, from tones that run from 0 to 1 and their `_background`."""
     height, width = tones.shape
-    noise, level, across, down = _background(tones, False)
-    if noise > 0:
-        tilted = _background(tones, True)
-        if tilted[0] < noise / 2:
-            noise, level, across, down = tilted
     cubes = fourths = 0.0
     for y in range(height):
         for x in range(width):

@@ -127,14 +127,14 @@ def _tree(pixels: np.ndarray, depth: int, nodes: np.ndarray) -> tuple[float, flo
     # Depth first. Each level holds the pixels that touch the node being visited there, and its rectangle.
     held = np.empty((depth + 1, 3, pixels.shape[1]), np.float32)
     counts = np.full(depth + 1, pixels.shape[1])
-    boxes = np.empty((depth + 1, 2, 2))
-    cuts = np.empty(depth + 1)
+    boxes = np.empty((depth + 1, 4))  # left, right, top, bottom
+    cuts = np.zeros(depth + 1)
     cos, sin = math.cos(angle), math.sin(angle)
     for i in range(pixels.shape[1]):
         held[0, 0, i] = (pixels[0, i] - x) * cos + (pixels[1, i] - y) * sin
         held[0, 1, i] = (pixels[1, i] - y) * cos - (pixels[0, i] - x) * sin
         held[0, 2, i] = pixels[2, i]
-    boxes[0, :, 0], boxes[0, :, 1], cuts[0] = -np.inf, np.inf, 0.0
+    boxes[0, 0], boxes[0, 1], boxes[0, 2], boxes[0, 3] = -np.inf, np.inf, -np.inf, np.inf
     sums = np.zeros((nodes.shape[1], 7))
     leaves = 2**depth
     for leaf in range(leaves):
@@ -142,14 +142,15 @@ def _tree(pixels: np.ndarray, depth: int, nodes: np.ndarray) -> tuple[float, flo
             if leaf % 2 ** (depth - level):
                 continue  # still below the same node of this level
             axis, side = (level - 1) % 2, (leaf >> (depth - level)) & 1
-            boxes[level] = boxes[level - 1]
-            boxes[level, axis, 1 - side] = cuts[level - 1]
+            for edge in range(4):
+                boxes[level, edge] = cuts[level - 1] if edge == 2 * axis + 1 - side else boxes[level - 1, edge]
             counts[level] = _keep(held[level - 1], counts[level - 1], axis, cuts[level - 1], 2 * side - 1, held[level])
-            (left, right), (top, bottom) = boxes[level, 0], boxes[level, 1]
+            left, right, top, bottom = boxes[level]
             if level < depth:
                 cuts[level] = _centre(held[level], counts[level], level % 2, left, right, top, bottom)
             else:
-                sums[leaves - 1 + leaf] = _moments(held[level], counts[level], left, right, top, bottom)
+                for k, moment in enumerate(_moments(held[level], counts[level], left, right, top, bottom)):
+                    sums[leaves - 1 + leaf, k] = moment
     for node in range(leaves - 2, -1, -1):
         for k in range(7):
             sums[node, k] = sums[2 * node + 1, k] + sums[2 * node + 2, k]
@@ -232,7 +233,7 @@ def _norms(
 
 
 @njit(cache=True, nogil=True, fastmath=True)
-def _apart(a: np.ndarray, b: np.ndarray, term: int, weights: np.ndarray, p: float) -> float:
+def _apart(a: np.ndarray, b: np.ndarray, term: int, weights: np.ndarray, p: float) -> Any:
     """The weighted L_p norm of the difference between two trees, in one term."""
     first, last = _TERMS[term], _TERMS[term + 1]
     total, top, power = np.float32(0), np.float32(1e-30), np.float32(p)

@@ -92,8 +92,8 @@ class Centred:
         if not 1 <= p < np.inf:
             raise ValueError(f"p must be a finite number, 1 or more, not {p}")
         codes, classes = pd.factorize(np.asarray(labels).ravel(), sort=True)
-        if (codes < 0).any():
-            raise ValueError(f"row {codes.argmin()} has no label; give it one or leave it out")
+        labelled = np.flatnonzero(codes >= 0)  # an object without a label takes no part
+        codes = codes[labelled]
         if len(classes) < 2:
             raise ValueError("the labels hold fewer than two classes; there is nothing to tell apart")
         if len(classes) == len(codes):
@@ -106,15 +106,15 @@ class Centred:
                 fold[rows] = (i + np.arange(len(rows))) % _FOLDS
             count = min(len(rows), max(_PAIRS // len(rows), 16))
             candidates = rows[np.sort(np.random.default_rng(0).choice(len(rows), count, replace=False))]
-            within = between(rows, candidates)
+            within = between(labelled[rows], labelled[candidates])
             within = (within / (within.max() or 1.0)) ** p
             for k in range(_FOLDS + 1):
                 scatter = np.where(fold[candidates] == k, np.inf, (fold[rows] != k) @ within)
                 centres[k, i] = candidates[scatter.argmin()]
         distinct, columns = np.unique(centres, return_inverse=True)
-        distances = between(np.arange(len(codes)), distinct)
+        distances = between(labelled, labelled[distinct])
         *partial, self._whole = (
-            _Clusters(centres[k], distances[:, columns[k]], [rows[fold[rows] != k] for rows in members], p)
+            _Clusters(labelled[centres[k]], distances[:, columns[k]], [rows[fold[rows] != k] for rows in members], p)
             for k in range(_FOLDS + 1)
         )
         self._folds = [(np.flatnonzero(fold == k), clusters) for k, clusters in enumerate(partial)]
