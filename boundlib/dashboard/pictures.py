@@ -17,21 +17,22 @@ from boundlib.data.pictures import Pictures, as_pictures, is_pictures
 from boundlib.plots.paper import paper_view
 from boundlib.plots.pictures import DEPTH, gallery, tree_view
 from boundlib.plots.view import View
+from boundlib.sources.workers import stretch
 from boundlib.study.paper import Experiment, paper_experiment
 
 DRAWN = {"data": ["drawn"]}
 MODEL_CONTROLS = [
     Slider("variability", "Variability", 1, 0.25, 2.5, 0.25, help="How much one person's pictures differ.", when=DRAWN),
-    Choice("rule", "Sharpness by", "held_out", {"held_out": "Held-out fit", "paper": "Paper's rule"}),
+    Choice("rule", "Sharpness by", "held_out", {"held_out": "Held-out", "paper": "Paper's rule"}),
     Steps("delta", "δ, in nats", 0.1, [2, 1, 0.5, 0.2, 0.1, 0.05, 0.02, 0.01], when={"rule": ["paper"]}),
-    Choice("curves", "Curves", "closed", {"closed": "Closed form", "exact": "Exact"}),
+    Choice("curves", "Curves", "exact", {"exact": "Exact", "closed": "Closed form"}),
     Button("seed", "Draw other people", folded=True, when=DRAWN),
 ]
 SCENARIOS: dict[str, dict[str, Any]] = {
     "Held-out sharpness": {},
-    "The paper's rule": {"rule": "paper"},
-    "A loose δ": {"rule": "paper", "delta": 1},
-    "Exact curves": {"curves": "exact"},
+    "The paper's closed form": {"curves": "closed"},
+    "The paper's rule": {"rule": "paper", "curves": "closed"},
+    "A loose δ": {"rule": "paper", "curves": "closed", "delta": 1},
 }
 
 
@@ -70,7 +71,7 @@ def tree_panel(source: Any = None) -> Panel:
         note = "A picture drawn by the program, not a real one." if is_drawn else pictures[source].names[row]
         return tree_view(pictures[source][row], level, rotation, notes=[note], code=code)
 
-    intro = "Each level halves every part of the object, and stands an ellipse in for each half."
+    intro = "Each level cuts every part of the object in two, and fits an ellipse to each half."
     panel = Panel(draw, controls, question="How does a picture become a tree?", intro=intro, name="tree", state=state)
     return _following(panel)
 
@@ -132,11 +133,9 @@ class _Fit:
 
     @classmethod
     def of(cls, key: Any, own: Any, progress: Progress) -> "_Fit":
-        data = own.data if own else drawn(*key, progress=lambda share, doing: progress(0.4 * share, doing))
+        data = own.data if own else drawn(*key, progress=stretch(progress, 0, 0.4))
         sources = {name: source for name, source in data.sources.items() if _has_distances(source)}
-        first = paper_experiment(
-            sources, data.labels, 1, progress=lambda share, doing: progress(0.4 + share / 2, doing)
-        )
+        first = paper_experiment(sources, data.labels, 1, progress=stretch(progress, 0.4, 0.9))
         progress(0.9, "Finding the centres at p = 2")
         return cls(key, data, own, _samples(data), own is None, {None: [first, first.redone(2)]})
 

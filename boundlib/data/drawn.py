@@ -136,7 +136,7 @@ def _signature(details: np.ndarray, chances: np.ndarray, size: int) -> Image.Ima
 
     canvas = Image.new("L", (2 * size, 2 * size), 244)
     pen = ImageDraw.Draw(canvas)
-    pose = 1.5 / x * np.exp(0.04 * zoom + 0.06j * tilt + 0.18j * (rise + 0.6))
+    pose = 1.4 / x * np.exp(0.04 * zoom + 0.06j * tilt + 0.18j * (rise + 0.6))
     for stroke in strokes:
         shake = chances[5 : 5 + len(stroke)] + 1j * chances[-len(stroke) :]
         path = _spline(len(stroke)) @ (stroke + 0.035 * shake)

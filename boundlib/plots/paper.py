@@ -14,7 +14,7 @@ _ROWS = 1200  # of a channel, for drawing its exact curve
 _NOTICED = 0.002  # a smaller difference of Bayes errors is within the sampling of an ensemble
 
 
-def bounds_figure(experiment: Experiment, unit: str = "bits", curves: str = "closed") -> Figure:
+def bounds_figure(experiment: Experiment, unit: str = "bits", curves: str = "exact") -> Figure:
     """Each source and the ensemble against Shannon's bound, by the paper's "closed" form or the "exact" curve."""
     together = experiment.channel()
     traces = [shannon_trace(together, unit)]
@@ -32,7 +32,8 @@ def bounds_figure(experiment: Experiment, unit: str = "bits", curves: str = "clo
 
 def entropy_figure(experiments: Sequence[Experiment], unit: str = "bits") -> Figure:
     """Bars of H(class), split into what each source adds and what is left, as sources are added."""
-    names = experiments[0].names
+    names = experiments[0].chain().index
+    places = [experiments[0].names.index(name) for name in names]
     rows, added, left = [], [], []
     for experiment in experiments:
         chain = experiment.chain()
@@ -42,7 +43,7 @@ def entropy_figure(experiments: Sequence[Experiment], unit: str = "bits") -> Fig
             left.append(chain["left"].iloc[count])
     traces = [
         bars(rows, in_unit(column, unit), f"From {name}", place, flat=True)
-        for place, (name, column) in enumerate(zip(names, np.transpose(added), strict=True))
+        for place, name, column in zip(places, names, np.transpose(added), strict=True)
     ]
     traces.append(bars(rows, in_unit(np.array(left), unit), "Left: H(class | sources)", "together", flat=True))
     x = rate_axis(unit, experiments[0].channel().class_entropy, "H(class)")
@@ -56,20 +57,22 @@ def paper_view(
     study: Any = None,
     *,
     unit: str = "bits",
-    curves: str = "closed",
+    curves: str = "exact",
     samples: Mapping[str, Figure] | None = None,
     notes: Sequence[str] = (),
     code: str = "",
 ) -> View:
     """The paper's figures for experiments on the same data at different p, beside the `Study`'s own estimate."""
-    kind = "Closed form" if curves == "closed" else "Exact curves"
-    figures = {f"{kind} within the model, p = {each.p:g}": bounds_figure(each, unit, curves) for each in experiments}
+    kind = "closed form" if curves == "closed" else "exact curves"
+    figures = {f"p = {each.p:g}: the model's {kind}": bounds_figure(each, unit, curves) for each in experiments}
     figures["H(class) within the model, as sources are added"] = entropy_figure(experiments, unit)
     remarks = [
         "The curves hold within the paper's distance model, which knows each class by one centre. "
         "The cross-fitted floor is the estimate for the data.",
         *notes,
     ]
+    if curves == "closed":
+        remarks.append("The closed form starts at its root ε_min, which is not the Bayes error.")
     return View(
         _answer(experiments, study),
         {**(samples or {}), **figures},
@@ -88,7 +91,11 @@ def _subsets(experiment: Experiment) -> list[tuple[str, tuple[str, ...], Concept
 def _answer(experiments: Sequence[Experiment], study: Any) -> str:
     last = experiments[-1]
     errors = [
-        prose("{} for {}", strong(percent(last.channel(*subset).bayes_error), concept), name)
+        prose(
+            "{} for {}",
+            strong(percent(last.channel(*subset).bayes_error), concept),
+            name if len(subset) == 1 else "the ensemble",
+        )
         for name, subset, concept in _subsets(last)
     ]
     listed = prose(", ").join(errors)

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from boundlib.plots.style import INK, Figure, Json, escape, figure, line, percent
+from boundlib.plots.style import INK, Figure, Json, escape, figure, percent, style
 from boundlib.plots.view import View, prose, strong
 from boundlib.sources.objects import background_tone
 from boundlib.sources.trees import Trees, ellipse_trees
@@ -31,14 +31,14 @@ def tree_view(
     side = len(turned)
     radius = 1.15 * np.abs(trees.nodes[0, :2]).max() + 0.1
     overlay = [
-        _line(_outlines(each, 24) / (2 * radius) + _middle(2), name, concept)
-        for each, name, concept in ((before, "Upright", "shannon"), (after, "Turned", "exact"))
+        _line(_outlines(each, 24) / (2 * radius) + _middle(2), colour, width)
+        for each, colour, width in ((before, "#c5ccd6", 4), (after, style("exact").colour, 1))
     ]
-    root = _line(_placed(trees, 1, 0, 48) / side + _middle(0) - 0.5, "Root", "classifier")
+    root = _line(_placed(trees, 1, 0, 48) / side + _middle(0) - 0.5, style("classifier").colour, 2)
     beside = _tiles(
         [*_filled(trees, 1, level, turned, 1), root, *overlay],
         {0: turned},
-        ["The picture and its root", f"Level {level}: {2**level} ellipses", "In the root's axes, upright and turned"],
+        ["The picture and its root", f"Level {level}: {2**level} ellipses", "In the root's axes (grey: unturned)"],
         [_grey(background_tone(turned))] * 2 + ["#f7f8fa"],
         height=330,
     )
@@ -109,9 +109,8 @@ def _path(outlines: np.ndarray) -> Json:
     return {"x": x, "y": y, "hoverinfo": "skip", "showlegend": False}
 
 
-def _line(outlines: np.ndarray, name: str, concept: str) -> Json:
-    trace = line([], [], name, concept) | _path(outlines)
-    return trace | {"line": {"color": trace["line"]["color"], "width": 3.5 if name == "Upright" else 1.2}}
+def _line(outlines: np.ndarray, colour: str, width: float) -> Json:
+    return {"type": "scatter", "mode": "lines", "line": {"color": colour, "width": width}} | _path(outlines)
 
 
 def _grey(tone: float) -> str:
@@ -125,7 +124,7 @@ def _filled(trees: Trees, picture: int, level: int, tones: np.ndarray, tile: int
     brightness = trees.ellipses(picture, level)[3] / trees.nodes[picture, 6].max()
     shades = np.ceil(_SHADES * brightness)
     far = 0 if back > 127 else 255
-    pen = {"color": _grey((back + 127) / 2), "width": 0.5}
+    pen = {"color": _grey((back + 127) / 2), "width": 0.5 * (level < 7)}
     look = {"type": "scatter", "mode": "lines", "fill": "toself", "line": pen}
     return [
         look | _path(outlines[shades == shade]) | {"fillcolor": _grey(back + (far - back) * min(shade / _SHADES, 1))}

@@ -4,6 +4,8 @@ Each block sees what another misses. Trees ignore position, size and rotation, a
 gradients and texture ignore lighting, and need the objects to be framed alike.
 """
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,8 +14,9 @@ from skimage.feature import hog, local_binary_pattern
 from sklearn.utils.extmath import randomized_svd
 
 from boundlib.data.dataset import Progress
-from boundlib.data.pictures import as_pictures, in_threads
+from boundlib.data.pictures import Pictures, as_pictures, in_threads
 from boundlib.sources.trees import Trees, ellipse_trees
+from boundlib.sources.workers import silent, stretch
 
 _SIDE = 64  # pictures are brought to a square of at most this side
 _TREE_DEPTH = 6  # below this, nodes of like objects no longer match one to one
@@ -21,38 +24,66 @@ _COLUMNS = 192  # the most principal components that a block keeps
 _SAMPLE = 1000  # pictures that those components are found from
 
 
-def picture_features(source: Any, progress: Progress | None = None) -> dict[str, np.ndarray]:
-    """Named float32 blocks with a row for each picture: "trees", "gradients", "texture" and "tones"."""
+@dataclass(frozen=True, eq=False)
+class Describer:
+    """What was settled on one set of pictures. Called on others, it gives the same blocks for them."""
+
+    side: int
+    direction: float | None
+    """The angle that roots are made to point towards; None where the objects lie every way."""
+    projections: Mapping[str, tuple[np.ndarray, np.ndarray]]
+    """For each block, the mean to take off and the matrix to multiply by."""
+
+    def __call__(self, source: Any, progress: Progress = silent) -> dict[str, np.ndarray]:
+        pictures = as_pictures(source)
+        parts = []
+        for start in range(0, len(pictures), _SAMPLE):  # the unreduced blocks are ten times the size
+            some = pictures[start : start + _SAMPLE]
+            report = stretch(progress, start / len(pictures), (start + len(some)) / len(pictures))
+            parts.append(
+                self.project(_blocks(some, ellipse_trees(some, _TREE_DEPTH), self.side, self.direction, report))
+            )
+        return {name: np.vstack([part[name] for part in parts]) for name in self.projections}
+
+    def project(self, blocks: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+        return {name: (blocks[name] - mean) @ matrix for name, (mean, matrix) in self.projections.items()}
+
+
+def fit_describer(source: Any, progress: Progress = silent) -> tuple[Describer, dict[str, np.ndarray]]:
+    """A `Describer`, and its float32 blocks for these pictures: "trees", "gradients", "texture" and "tones"."""
     pictures = as_pictures(source)
-    trees = ellipse_trees(
-        pictures, _TREE_DEPTH, progress=progress and (lambda share, doing: progress(share / 4, doing))
-    )
-    typical = np.median([np.sqrt(picture.size) for picture in pictures])
-    side = int(np.clip(8 * np.ceil(typical / 8), 16, _SIDE))
-    report = progress and (lambda share, doing: progress((1 + 3 * share) / 4, doing))
-    described = in_threads(lambda picture: _describe(picture, side), pictures, report, "Describing pictures")
+    order = np.random.default_rng(0).permutation(len(pictures))
+    sample, rest = pictures[order[:_SAMPLE]], pictures[order[_SAMPLE:]]
+    done = len(sample) / len(pictures)
+    trees = ellipse_trees(sample, _TREE_DEPTH, progress=stretch(progress, 0, done / 5))
+    usual = np.exp(2j * trees.roots[:, 2]).mean()
+    direction = float(np.angle(usual) / 2) if abs(usual) > 0.3 else None
+    side = int(np.clip(8 * np.ceil(np.median([np.sqrt(picture.size) for picture in sample]) / 8), 16, _SIDE))
+    raw = _blocks(sample, trees, side, direction, stretch(progress, done / 5, done))
+    # The trees' centres, semi-axes and brightness count equally, as they do in the distance between trees.
+    terms = np.split(raw["trees"].var(0), trees.nodes.shape[2] * np.array([2, 5]))
+    scales = {"trees": np.concatenate([np.full_like(term, max(term.sum(), 1e-6) ** -0.5) for term in terms])}
+    describer = Describer(side, direction, {name: _projection(raw[name], scales.get(name, 1.0)) for name in raw})
+    parts = [describer.project(raw)] + ([describer(rest, stretch(progress, done, 1))] if len(rest) else [])
+    return describer, {name: np.vstack([part[name] for part in parts])[order.argsort()] for name in raw}
+
+
+def _blocks(
+    pictures: Pictures, trees: Trees, side: int, direction: float | None, progress: Progress
+) -> dict[str, np.ndarray]:
+    if direction is None:  # point each root by the object's skewness
+        backward = (trees.nodes[:, 0, 2**trees.depth - 1 :] ** 3).sum(1) < 0
+    else:
+        backward = np.cos(trees.roots[:, 2] - direction) < 0
+    nodes = np.where(backward[:, None, None], trees.turned(slice(None)), trees.nodes)
+    described = in_threads(lambda picture: _describe(picture, side), pictures, progress, "Describing pictures")
     gradients, texture, tones = zip(*described, strict=True)
-    blocks = {
-        "trees": _tree_features(trees),
+    return {
+        "trees": np.delete(nodes, 4, axis=1).reshape(len(nodes), -1),  # number 4 repeats number 3
         "gradients": np.array(gradients),
         "texture": np.array(texture),
         "tones": np.hstack([tones, pictures.tints]),
     }
-    return {name: _reduced(block) for name, block in blocks.items()}
-
-
-def _tree_features(trees: Trees) -> np.ndarray:
-    """Every node's numbers, once each root has been given one of its two directions."""
-    angles = trees.roots[:, 2]
-    usual = np.exp(2j * angles).mean()
-    if abs(usual) > 0.3:  # the objects mostly lie one way, so keep them that way up
-        backward = np.cos(angles - np.angle(usual) / 2) < 0
-    else:
-        backward = (trees.nodes[:, 0, 2**trees.depth - 1 :] ** 3).sum(1) < 0
-    nodes = trees.nodes.copy()
-    nodes[backward] = trees.turned(backward)
-    terms = nodes[:, :2], nodes[:, [2, 3, 5]], nodes[:, 6:]
-    return np.hstack([term.reshape(len(term), -1) / max(np.sqrt(term.var(0).sum()), 1e-3) for term in terms])
 
 
 def _describe(picture: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -70,11 +101,9 @@ def _describe(picture: np.ndarray, side: int) -> tuple[np.ndarray, np.ndarray, n
     return gradients.astype(np.float32), np.sqrt(counts, dtype=np.float32), thumbnail.ravel()
 
 
-def _reduced(block: np.ndarray) -> np.ndarray:
-    """The leading principal components: few enough beside the rows that each is a direction and not one picture."""
-    block = block.astype(np.float32, copy=False)
-    sample = block[np.random.default_rng(0).permutation(len(block))[:_SAMPLE]]
-    mean = sample.mean(0)
+def _projection(block: np.ndarray, scale: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Onto the leading principal components: few enough beside the rows that each is a direction, not one picture."""
+    mean = block.mean(0)
     count = int(np.clip(len(block) // 4, 8, _COLUMNS))
-    _, sizes, components = randomized_svd(sample - mean, count, n_iter=2, random_state=0)
-    return (block - mean) @ components[: max(np.sum(sizes > 1e-4 * sizes[0]), 1)].T
+    _, sizes, components = randomized_svd((block - mean) * scale, count, n_iter=2, random_state=0)
+    return mean, (components[: max(np.sum(sizes > 1e-4 * sizes[0]), 1)] * scale).T

@@ -3,10 +3,12 @@
 import math
 
 import numpy as np
-from numba import njit
+
+from boundlib.jit import kernel
 
 _PLAIN = 0.1  # a border is plain if three quarters of it lie within this share of the picture's range of tones
 _FAINT = 0.25  # contrast under this share of the object's own is background
+_GLARING = 1.25  # and contrast is capped at this multiple of it, so that a speck of dirt does not outweigh the object
 
 
 def object_pixels(picture: np.ndarray) -> np.ndarray:
@@ -59,7 +61,7 @@ def _quantile(values: np.ndarray, share: float) -> float:
     return float(ordered[math.floor(rank)] + ordered[math.ceil(rank)]) / 2
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _object_pixels(tones: np.ndarray, noise: float, level: float, across: float, down: float) -> np.ndarray:
     """As `object_pixels`, from tones that run from 0 to 1 and their `_background`."""
     height, width = tones.shape
@@ -70,13 +72,14 @@ def _object_pixels(tones: np.ndarray, noise: float, level: float, across: float,
             cubes, fourths = cubes + contrast**3, fourths + contrast**4
     typical = fourths / max(cubes, 1e-30)  # high powers, so that a wide and faint background counts for nothing
     threshold = min(max(_FAINT * typical, 4 * noise), typical / 2)
+    ceiling = _GLARING * typical
     if noise >= _PLAIN or typical < _PLAIN / 5:
-        threshold = level = across = down = 0.0
+        threshold, ceiling, level, across, down = 0.0, 1.0, 0.0, 0.0, 0.0
     pixels = np.empty((3, tones.size), np.float32)
     count = 0
     for y in range(height):
         for x in range(width):
-            weight = abs(tones[y, x] - (level + across * x + down * y)) - threshold
+            weight = min(abs(tones[y, x] - (level + across * x + down * y)), ceiling) - threshold
             if weight > 1e-6:
                 pixels[0, count], pixels[1, count], pixels[2, count] = x, y, weight
                 count += 1

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numba import njit
 
 from boundlib.data.dataset import Progress
 from boundlib.data.pictures import as_pictures, in_threads
+from boundlib.jit import kernel
 from boundlib.sources.objects import object_pixels
 
 _MOST_NODES = 50_000_000  # of all the trees together: 1.4 GB
@@ -116,7 +116,7 @@ def _norm(values: np.ndarray, p: float, axis: int) -> np.ndarray:
     return np.linalg.norm(values / top, p, axis) * top.squeeze(axis)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _tree(pixels: np.ndarray, depth: int, nodes: np.ndarray) -> tuple[float, float, float, float]:
     """Fill `nodes` from the rows x, y and weight of an object's pixels, and return the root."""
     total = _moments(pixels, pixels.shape[1], -np.inf, np.inf, -np.inf, np.inf)
@@ -167,7 +167,7 @@ def _tree(pixels: np.ndarray, depth: int, nodes: np.ndarray) -> tuple[float, flo
     return x, y, angle, size
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _keep(pixels: np.ndarray, count: int, axis: int, cut: float, sign: int, kept: np.ndarray) -> int:
     """Copy the pixels that reach to one side of a cut, and count them."""
     filled = 0
@@ -177,14 +177,14 @@ def _keep(pixels: np.ndarray, count: int, axis: int, cut: float, sign: int, kept
     return filled
 
 
-@njit(cache=True, nogil=True, inline="always")
+@kernel(inline="always")
 def _clipped(middle: float, low: float, high: float) -> tuple[float, float]:
     """The middle and the length of the part of a pixel's side that lies between two cuts."""
     start, end = max(middle - 0.5, low), min(middle + 0.5, high)
     return (start + end) / 2, end - start
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "nsz", "nnan", "contract"})
+@kernel(fastmath={"reassoc", "nsz", "nnan", "contract"})
 def _centre(pixels: np.ndarray, count: int, axis: int, left: float, right: float, top: float, bottom: float) -> float:
     mass = moment = 0.0
     for i in range(count):
@@ -195,7 +195,7 @@ def _centre(pixels: np.ndarray, count: int, axis: int, left: float, right: float
     return moment / mass
 
 
-@njit(cache=True, nogil=True, fastmath={"reassoc", "nsz", "nnan", "contract", "arcp"})
+@kernel(fastmath={"reassoc", "nsz", "nnan", "contract", "arcp"})
 def _moments(pixels: np.ndarray, count: int, left: float, right: float, top: float, bottom: float) -> Any:
     """∫ w · (1, x, y, x², xy, y², w) over a rectangle, where w is the weight."""
     mass = mx = my = mxx = mxy = myy = mw = 0.0
@@ -209,14 +209,14 @@ def _moments(pixels: np.ndarray, count: int, left: float, right: float, top: flo
     return mass, mx, my, mxx, mxy, myy, mw
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _central(sums: Any) -> tuple[float, float, float, float, float]:
     """The mean and the covariance, from `_moments`."""
     x, y = sums[1] / sums[0], sums[2] / sums[0]
     return x, y, sums[3] / sums[0] - x * x, sums[4] / sums[0] - x * y, sums[5] / sums[0] - y * y
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _norms(
     nodes: np.ndarray, rows: np.ndarray, centres: np.ndarray, turned: np.ndarray, weights: np.ndarray, p: float
 ) -> np.ndarray:
@@ -232,7 +232,7 @@ def _norms(
     return norms
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _apart(a: np.ndarray, b: np.ndarray, term: int, weights: np.ndarray, p: float) -> Any:
     """The weighted L_p norm of the difference between two trees, in one term."""
     first, last = _TERMS[term], _TERMS[term + 1]

@@ -14,6 +14,7 @@ from boundlib.data.dataset import Dataset, Distances, Progress, Votes
 from boundlib.data.labels import clean_labels, quoted
 from boundlib.data.pictures import is_pictures
 from boundlib.sources.trees import ellipse_trees
+from boundlib.sources.workers import silent, stretch
 from boundlib.theory.channel import Channel
 from boundlib.theory.metric import Between, Centred, DistanceModel, matrix_distances
 
@@ -107,7 +108,6 @@ def paper_experiment(
     columns = [clean_labels(labels[name])[0] for name in sources]
     alike = np.split(clean_labels(np.concatenate(columns))[0], np.cumsum([len(each) for each in columns]))
     classes = dict(zip(sources, alike, strict=False))  # spelt alike in every source
-    report = progress or (lambda share, doing: None)
     metrics: dict[str, Callable[[float], Between]] = {}
 
     @cache
@@ -116,10 +116,7 @@ def paper_experiment(
 
     models = {}
     for place, (name, source) in enumerate(sources.items()):
-
-        def part(share: float, doing: str, place: int = place) -> None:
-            report((place + share / 2) / len(classes), doing)
-
+        part = stretch(progress or silent, place / len(sources), (place + 0.5) / len(sources))
         metrics[name] = _metric(name, source, len(classes[name]), depth, part)
         part(1, f"Finding the centres of {name}")
         models[name] = centred(name, p).model(delta=delta, step=step)
