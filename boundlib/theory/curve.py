@@ -65,30 +65,30 @@ class Frontier:
 
     def _bayes_end(self) -> _Point:
         """Only Bayes decisions are allowed, and ties are broken so as to carry the least information."""
-        kernel = np.maximum(self._regret == 0, 1e-60)
-        return self._point(kernel, np.inf, kernel @ self._weights)
+        table = np.maximum(self._regret == 0, 1e-60)
+        return self._point(table, np.inf, table @ self._weights)
 
-    def _point(self, kernel: np.ndarray, slope: float, start: np.ndarray) -> _Point:
-        marginal, mass, gap = best_marginal(kernel, self._weights, start)
+    def _point(self, table: np.ndarray, slope: float, start: np.ndarray) -> _Point:
+        marginal, mass, gap = best_marginal(table, self._weights, start)
         if not gap <= _PROMISED / 2:
             raise ArithmeticError(f"the solver stopped at a gap of {gap:.1e} nats at slope {slope:.6g}")
         rate = -float(self._weights @ np.log(mass))
         if slope == np.inf:
             return _Point(0.0, rate, gap, slope, marginal)
-        excess = mean_regret(kernel, self._regret, marginal, self._weights / mass)
+        excess = mean_regret(table, self._regret, marginal, self._weights / mass)
         return _Point(excess, max(rate - slope * excess, 0.0), gap, slope, marginal)
 
     def _between(self, left: _Point, right: _Point, slope: float | None = None) -> _Point:
         """The point where the curve has this slope: by default that of the chord."""
         if slope is None:
             slope = max(left.rate - right.rate, 0.0) / (right.excess - left.excess)
-        kernel = self._regret * -slope
+        table = self._regret * -slope
         if slope * self._largest > 130:
-            np.maximum(kernel, -130.0, out=kernel)  # keeps clear of slow subnormal numbers
+            np.maximum(table, -130.0, out=table)  # keeps clear of slow subnormal numbers
         share = 0.5
         if right.slope < slope < left.slope < np.inf:
             share = (slope - right.slope) / (left.slope - right.slope)
-        return self._point(np.exp(kernel, out=kernel), slope, share * left.marginal + (1 - share) * right.marginal)
+        return self._point(np.exp(table, out=table), slope, share * left.marginal + (1 - share) * right.marginal)
 
     def _squeeze(self, share_of: Callable[[_Point, _Point], float]) -> tuple[float, float]:
         """(excess, rate) at the place that `share_of` picks on each chord, from 0 at its left end to 1."""

@@ -6,24 +6,25 @@ optimum, and is the point's certificate. Arrays here are [decision, row], so tha
 """
 
 import numpy as np
-from numba import njit
+
+from boundlib.jit import kernel
 
 GAP = 1e-10
 _STEPS = 2000
 
 
-@njit(cache=True, nogil=True, fastmath=True)
-def _mix(kernel: np.ndarray, marginal: np.ndarray) -> np.ndarray:
+@kernel(fastmath=True)
+def _mix(table: np.ndarray, marginal: np.ndarray) -> np.ndarray:
     """A q, skipping the decisions that are never made."""
-    mass = np.zeros(kernel.shape[1])
+    mass = np.zeros(table.shape[1])
     for j in range(len(marginal)):
         if marginal[j] != 0:
             for x in range(len(mass)):
-                mass[x] += marginal[j] * kernel[j, x]
+                mass[x] += marginal[j] * table[j, x]
     return mass
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _dot(a: np.ndarray, b: np.ndarray, length: int) -> float:
     total = 0.0
     for i in range(length):
@@ -31,22 +32,22 @@ def _dot(a: np.ndarray, b: np.ndarray, length: int) -> float:
     return total
 
 
-@njit(cache=True, nogil=True, fastmath=True)
-def _hessian(kernel: np.ndarray, weights: np.ndarray, mass: np.ndarray, working: np.ndarray) -> np.ndarray:
+@kernel(fastmath=True)
+def _hessian(table: np.ndarray, weights: np.ndarray, mass: np.ndarray, working: np.ndarray) -> np.ndarray:
     """Σ P(x) A[x, i] A[x, j] / (A q)[x]² over the working decisions, in blocks of rows that fit the cache."""
     hessian = np.zeros((len(working), len(working)))
     for start in range(0, len(mass), 512):
         scale = np.sqrt(weights[start : start + 512]) / mass[start : start + 512]
         block = np.empty((len(working), len(scale)))
         for i in range(len(working)):
-            row = kernel[working[i], start : start + 512]
+            row = table[working[i], start : start + 512]
             for x in range(len(scale)):
                 block[i, x] = row[x] * scale[x]
         hessian += np.dot(block, block.T)
     return hessian
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _solve(matrix: np.ndarray, free: np.ndarray, right: np.ndarray) -> np.ndarray:
     """Cholesky on the free rows and columns. A pivot is never let vanish, which damps the flat directions."""
     size = len(free)
@@ -64,7 +65,7 @@ def _solve(matrix: np.ndarray, free: np.ndarray, right: np.ndarray) -> np.ndarra
     return solution
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _newton_step(hessian: np.ndarray, descent: np.ndarray, marginal: np.ndarray) -> np.ndarray:
     """Lower the quadratic model, fixing a decision at zero each time that the step would push it below."""
     step, free, residual = np.zeros(len(marginal)), np.arange(len(marginal)), descent.copy()
@@ -90,7 +91,7 @@ def _newton_step(hessian: np.ndarray, descent: np.ndarray, marginal: np.ndarray)
     return step
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel(fastmath=True)
 def _step_length(weights: np.ndarray, mass: np.ndarray, change: np.ndarray, total: float) -> float:
     """The longest of 1, 1/2, 1/4 … that lowers the objective. While no mass moves by a tenth, the model is right."""
     ratio, low, high = change / mass, 0.0, 0.0
@@ -104,31 +105,31 @@ def _step_length(weights: np.ndarray, mass: np.ndarray, change: np.ndarray, tota
     return length
 
 
-@njit(cache=True, nogil=True)
-def best_marginal(kernel: np.ndarray, weights: np.ndarray, start: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
+@kernel()
+def best_marginal(table: np.ndarray, weights: np.ndarray, start: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
     """The marginal q, the masses A q, and the gap ln max g, by an active-set Newton method from `start`."""
     marginal, gap, last_gap = start / start.sum(), np.inf, np.inf
-    mass = _mix(kernel, marginal)
+    mass = _mix(table, marginal)
     working, hessian = np.zeros(0, np.int64), np.zeros((0, 0))
     for attempt in range(_STEPS):
-        growth = np.dot(kernel, weights / mass)
+        growth = np.dot(table, weights / mass)
         gap = np.log(growth.max())
         if gap <= GAP or attempt == _STEPS - 1:
             break
         if gap > 1 or attempt % 8 == 7:  # Newton at most doubles a starved decision; Blahut–Arimoto feeds it at once
             marginal[(marginal == 0) & (growth > 2)] = 1e-9
-            marginal *= np.dot(kernel, weights / _mix(kernel, marginal))
-            mass = _mix(kernel, marginal)
+            marginal *= np.dot(table, weights / _mix(table, marginal))
+            mass = _mix(table, marginal)
             if attempt % 4 != 3:
                 continue
-            growth = np.dot(kernel, weights / mass)
+            growth = np.dot(table, weights / mass)
         wanted = np.flatnonzero((marginal > 0) | (growth > 1 + GAP / 2))
         if gap > 0.05 * last_gap or not np.array_equal(wanted, working):  # else the last Hessian still serves
-            working, hessian = wanted, _hessian(kernel, weights, mass, wanted)
+            working, hessian = wanted, _hessian(table, weights, mass, wanted)
         last_gap = gap
         step = np.zeros(len(marginal))
         step[working] = _newton_step(hessian, growth[working] - 1, marginal[working])
-        change = _mix(kernel, step)
+        change = _mix(table, step)
         length = _step_length(weights, mass, change, step.sum())
         marginal = np.maximum(marginal + length * step, 0.0)
         mass = (mass + length * change) / marginal.sum()
@@ -136,14 +137,14 @@ def best_marginal(kernel: np.ndarray, weights: np.ndarray, start: np.ndarray) ->
     return marginal, mass, max(gap, 0.0)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
-def mean_regret(kernel: np.ndarray, regret: np.ndarray, marginal: np.ndarray, share: np.ndarray) -> float:
+@kernel(fastmath=True)
+def mean_regret(table: np.ndarray, regret: np.ndarray, marginal: np.ndarray, share: np.ndarray) -> float:
     """Σ P(x) Q(j | x) regret[x, j] for the rule Q = q A / (A q), where share = P(x) / (A q)[x]."""
     total = 0.0
     for j in range(len(marginal)):
         if marginal[j] > 0:
             part = 0.0
             for x in range(len(share)):
-                part += share[x] * kernel[j, x] * regret[j, x]
+                part += share[x] * table[j, x] * regret[j, x]
             total += marginal[j] * part
     return total

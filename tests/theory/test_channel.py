@@ -61,7 +61,9 @@ def test_a_sampled_product_reports_its_standard_error():
 def test_a_product_matches_classes_by_name():
     table = pd.DataFrame({"a": [0.9, 0.2, 0.1], "b": [0.1, 0.7, 0.2], "c": [0.0, 0.1, 0.7]})
     channel = bl.Channel(table)
-    assert channel.product(bl.Channel(table[["c", "a", "b"]])).information == pytest.approx(channel.looks(2).information)
+    assert channel.product(bl.Channel(table[["c", "a", "b"]])).information == pytest.approx(
+        channel.looks(2).information
+    )
     with pytest.raises(ValueError, match="same classes"):
         channel.product(bl.noiseless(3))
 

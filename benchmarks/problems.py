@@ -1,0 +1,139 @@
+"""Classification problems whose true posterior is known. A family draws its own parameters, so a seed is a problem."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import expit, softmax, xlogy
+
+Rng = np.random.Generator
+Sampler = Callable[[int], tuple[np.ndarray, np.ndarray]]  # rows -> features, true posterior
+
+
+class Problem(NamedTuple):
+    name: str
+    features: np.ndarray
+    labels: np.ndarray
+    posterior: np.ndarray
+    floor: float
+    information: float
+
+
+def _scored(features: Callable[[int], np.ndarray], logits: Callable[[np.ndarray], np.ndarray]) -> Sampler:
+    def sample(rows: int) -> tuple[np.ndarray, np.ndarray]:
+        x = features(rows)
+        scores = logits(x)
+        return x, softmax(scores if scores.ndim == 2 else np.column_stack([0 * scores, scores]), 1)
+
+    return sample
+
+
+def _normal(rng: Rng, columns: int) -> Callable[[int], np.ndarray]:
+    return lambda rows: rng.normal(size=(rows, columns))
+
+
+def _gaussian(rng: Rng, means: np.ndarray, mixing: np.ndarray | None = None) -> Sampler:
+    """Equally likely classes with unit noise, seen through an invertible linear map."""
+    plain = _scored(
+        lambda rows: means[rng.integers(len(means), size=rows)] + rng.normal(size=(rows, means.shape[1])),
+        lambda x: x @ means.T - np.square(means).sum(1) / 2,
+    )
+
+    def sample(rows: int) -> tuple[np.ndarray, np.ndarray]:
+        x, posterior = plain(rows)
+        return (x if mixing is None else x @ mixing), posterior
+
+    return sample
+
+
+def waves(rng: Rng) -> Sampler:
+    pitch, phase = rng.uniform(1.5, 2.5), rng.uniform(0, 6)
+    return _scored(_normal(rng, 8), lambda x: 3 * (x[:, 1] - 1.2 * np.sin(pitch * x[:, 0] + phase) + 0.4 * x[:, 2]))
+
+
+def shells(rng: Rng) -> Sampler:
+    radii = np.sort(rng.uniform(0.2, 0.5, 3)) + np.array([0.8, 1.5, 2.2])
+    return _scored(_normal(rng, 10), lambda x: -4 * (np.linalg.norm(x[:, :4], axis=1)[:, None] - radii) ** 2)
+
+
+def products(rng: Rng) -> Sampler:
+    a, b = rng.uniform(1.5, 3, 2)
+    return _scored(_normal(rng, 12), lambda x: a * x[:, 0] * x[:, 1] * x[:, 2] + b * x[:, 3] * x[:, 4])
+
+
+def parity(rng: Rng) -> Sampler:
+    strength = rng.uniform(1.5, 2.5)
+    return _scored(lambda rows: rng.uniform(-1, 1, (rows, 15)), lambda x: strength * np.sign(x[:, :3]).prod(1))
+
+
+def counts(rng: Rng) -> Sampler:
+    rates = np.exp(rng.normal(size=30) + 0.25 * rng.normal(size=(5, 30)))
+    return _scored(
+        lambda rows: rng.poisson(rates[rng.integers(5, size=rows)]).astype(float),
+        lambda x: x @ np.log(rates).T - rates.sum(1),
+    )
+
+
+def grades(rng: Rng) -> Sampler:
+    slope, cuts = rng.normal(size=15), np.linspace(-5, 5, 5)
+
+    def logits(x: np.ndarray) -> np.ndarray:
+        return np.log(np.diff(expit(cuts - (x @ slope)[:, None]), prepend=0, append=1) + 1e-300)
+
+    return _scored(_normal(rng, 15), logits)
+
+
+def collinear(rng: Rng) -> Sampler:
+    lag = np.abs(np.subtract.outer(np.arange(40), np.arange(40)))
+    return _gaussian(rng, 0.28 * rng.normal(size=(3, 40)), np.linalg.cholesky(0.98**lag).T)
+
+
+def hundred(rng: Rng) -> Sampler:
+    return _gaussian(rng, 1.2 * rng.normal(size=(100, 12)))
+
+
+def wide(rng: Rng) -> Sampler:
+    return _gaussian(rng, np.pad(0.45 * rng.normal(size=(2, 15)), [(0, 0), (0, 485)]))
+
+
+def teacher(rng: Rng) -> Sampler:
+    inner, outer = rng.normal(size=(10, 6)) / 2, rng.normal(size=(6, 4)) * 2
+    return _scored(_normal(rng, 10), lambda x: np.tanh(x @ inner) @ outer)
+
+
+def board(rng: Rng) -> Sampler:
+    strength = rng.uniform(1.2, 2.5)
+    return _scored(lambda rows: rng.random((rows, 6)), lambda x: strength * (-1) ** np.floor(3 * x[:, :2]).sum(1))
+
+
+def blobs(rng: Rng) -> Sampler:
+    return _gaussian(rng, 0.6 * rng.normal(size=(4, 8)))
+
+
+Families = dict[str, tuple[int, Callable[[Rng], Sampler]]]
+DEVELOPMENT: Families = {
+    "wavy boundary": (3000, waves),
+    "shells": (3000, shells),
+    "products of columns": (4000, products),
+    "parity of three": (3000, parity),
+    "Poisson counts": (3000, counts),
+    "ordered grades": (3000, grades),
+    "collinear columns": (2000, collinear),
+    "a hundred classes": (4000, hundred),
+    "500 columns, 600 rows": (600, wide),
+    "hidden network": (4000, teacher),
+    "chequerboard": (3000, board),
+    "few rows": (400, blobs),
+}
+
+
+def problems(families: Families, seed: int) -> Iterator[Problem]:
+    for index, (name, (rows, family)) in enumerate(families.items()):
+        rng = np.random.default_rng([seed, index, rows])
+        sample = family(rng)
+        features, posterior = sample(rows)
+        labels = (np.log(posterior + 1e-300) + rng.gumbel(size=posterior.shape)).argmax(1)
+        truth = np.vstack([sample(10_000)[1] for _ in range(10)])
+        prior = truth.mean(0)
+        information = xlogy(truth, truth).sum(1).mean() - xlogy(prior, prior).sum()
+        yield Problem(name, features, labels, posterior, 1 - truth.max(1).mean(), information)

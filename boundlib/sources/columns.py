@@ -1,0 +1,210 @@
+"""A table as users have it, with text, gaps and IDs, turned into float32 columns. No label is used."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from boundlib.data import limits
+from boundlib.data.labels import counted, folded, quoted
+from boundlib.sources.identifiers import is_clock, names_rows, numbering_columns
+
+_MOST_LEVELS = 200
+_DENSE_CELLS = 50_000_000
+_CHUNK = 2_000_000  # cells
+
+
+def is_sparse(source: Any) -> bool:
+    return hasattr(source, "tocsr")
+
+
+def as_frame(source: Any) -> pd.DataFrame:
+    if isinstance(source, pd.DataFrame):
+        return source
+    return pd.DataFrame(source.toarray() if is_sparse(source) else source, copy=False).infer_objects()
+
+
+def _floats(frame: pd.DataFrame) -> np.ndarray:
+    """Numbers, with NaN for gaps, infinities and stray words."""
+    if not all(types.is_numeric_dtype(kind) for kind in set(frame.dtypes)):
+        frame = pd.concat([_as_number(column) for _, column in frame.items()], axis=1)
+    values = frame.to_numpy(float, na_value=np.nan)
+    return values if np.isfinite(values).all() else np.where(np.isfinite(values), values, np.nan)
+
+
+def _as_number(column: pd.Series) -> pd.Series:
+    if column.dtype.kind in "mM":
+        return column.dt.as_unit("s").astype("int64").where(column.notna())
+    return pd.to_numeric(column, errors="coerce")
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """Gaps take the median, and are flagged in a column of their own. Only a column too large or too far from
+    zero for float32 is rescaled."""
+
+    places: np.ndarray
+    fill: np.ndarray
+    offset: np.ndarray
+    scale: np.ndarray
+    flagged: np.ndarray
+
+    def __call__(self, frame: pd.DataFrame) -> np.ndarray:
+        count = len(self.places)
+        table = np.empty((len(frame), count + len(self.flagged)), np.float32)
+        for start in range(0, len(frame), step := _CHUNK // count + 1):
+            values = _floats(frame.iloc[start : start + step, self.places])
+            gaps = np.isnan(values)
+            values = (np.where(gaps, self.fill, values) - self.offset) / self.scale
+            table[start : start + step, :count], table[start : start + step, count:] = values, gaps[:, self.flagged]
+        return table
+
+
+def _numbers(frame: pd.DataFrame, places: np.ndarray) -> tuple[Numbers, int]:
+    """The encoder of those columns that vary, and the count of their gaps."""
+    low, high, gaps = np.full(len(places), np.inf), np.full(len(places), -np.inf), np.zeros(len(places), int)
+    for start in range(0, len(frame), step := _CHUNK // len(places) + 1):
+        values = _floats(frame.iloc[start : start + step, places])
+        low, high = np.fmin(low, np.fmin.reduce(values)), np.fmax(high, np.fmax.reduce(values))
+        gaps += np.isnan(values).sum(0)
+    varies = (high > low) | ((gaps > 0) & (gaps < len(frame)))
+    places, low, high, gaps = places[varies], low[varies], high[varies], gaps[varies]
+    sample = np.sort(np.vstack([_floats(frame.iloc[:: len(frame) // 5000 + 1, places]), low]), axis=0)
+    fill = sample[np.isfinite(sample).sum(0) // 2, np.arange(len(places))]
+    span = np.where(high > low, high - low, 1)
+    odd = (np.abs(low) > 1000 * span) | (np.abs(np.log10(span)) > 12)
+    return Numbers(places, fill, odd * low, np.where(odd, span, 1), np.flatnonzero(gaps)), int(gaps.sum())
+
+
+def _keys(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
+    """Each row's code, and for each code its text with case and spaces ignored. A gap is the empty text."""
+    codes, distinct = pd.factorize(column)
+    return codes, pd.Index([*map(folded, distinct), ""], dtype=object)
+
+
+@dataclass(frozen=True)
+class Levels:
+    """A column of zeros and ones for each common value. Rare and new values have none."""
+
+    place: int
+    levels: pd.Index
+
+    def __call__(self, frame: pd.DataFrame) -> np.ndarray:
+        codes, keys = _keys(frame.iloc[:, self.place])
+        return (self.levels.get_indexer(keys)[codes, None] == np.arange(len(self.levels))).astype(np.float32)
+
+
+@dataclass(frozen=True)
+class Thinned:
+    """A sparse matrix too wide to fill in: its busiest columns, and the leading components of the whole."""
+
+    busiest: np.ndarray
+    components: Any
+
+    @classmethod
+    def of(cls, matrix: Any, most: int) -> "Thinned":
+        from sklearn.decomposition import TruncatedSVD
+
+        busiest = np.sort(np.argsort(-np.asarray((matrix != 0).sum(0)).ravel(), kind="stable")[:most])
+        rest = len(busiest) < matrix.shape[1]
+        return cls(busiest, TruncatedSVD(min(100, min(matrix.shape) - 1), random_state=0).fit(matrix) if rest else None)
+
+    def __call__(self, matrix: Any) -> np.ndarray:
+        rest = [self.components.transform(matrix)] if self.components else []
+        return np.hstack([matrix.tocsr()[:, self.busiest].toarray(), *rest], dtype=np.float32)
+
+
+def dense_columns(rows: int) -> int:
+    """How many columns of a sparse matrix are filled in."""
+    return max(min(3000, _DENSE_CELLS // rows), 50)
+
+
+@dataclass(frozen=True)
+class Words:
+    """Free text, as the weights of its words."""
+
+    place: int
+    vectoriser: Any
+    thinned: Thinned
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame, place: int) -> "Words":
+        from sklearn.feature_extraction.text import TfidfVectorizer
+
+        vectoriser = TfidfVectorizer(sublinear_tf=True, max_features=20_000, token_pattern=r"\w+|[^\w\s]")
+        weights = vectoriser.fit_transform(_texts(frame, place))
+        return cls(place, vectoriser, Thinned.of(weights, min(1000, dense_columns(len(frame)))))
+
+    def __call__(self, frame: pd.DataFrame) -> np.ndarray:
+        return self.thinned(self.vectoriser.transform(_texts(frame, self.place)))
+
+
+def _texts(frame: pd.DataFrame, place: int) -> pd.Series:
+    return frame.iloc[:, place].astype("string").fillna("")
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Encodes this table, and new rows like it."""
+
+    names: pd.Index
+    parts: tuple[Numbers | Levels | Words, ...]
+    notes: tuple[str, ...]
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame, subject: str) -> "Columns":
+        parts: list[Numbers | Levels | Words] = []
+        numeric = np.array([types.is_numeric_dtype(kind) for kind in frame.dtypes], bool)
+        ids = np.flatnonzero(numeric)[numbering_columns(frame.loc[:, numeric])].tolist()
+        for place in np.flatnonzero(~numeric):
+            column = frame.iloc[:, place]
+            if column.dtype.kind in "mM" or _holds_numbers(column):
+                numeric[place] = True
+                timed = column.dtype.kind in "mM"
+                ids += [place] * bool(is_clock(column) if timed else numbering_columns(_as_number(column).to_frame()))
+                continue
+            codes, keys = _keys(column)
+            counts = pd.Series(keys[codes]).value_counts()
+            if len(counts) > max(20, 0.2 * len(frame)) and np.mean([key.count(" ") for key in keys[:200]]) >= 2:
+                parts.append(Words.of(frame, place))
+            elif names_rows(column.name, counts):
+                ids.append(place)
+            elif len(counts) > 1:
+                levels = counts.index[counts > 1][: min(_MOST_LEVELS, dense_columns(len(frame)))]
+                parts.append(Levels(place, levels[:1] if len(counts) == 2 else levels))
+        numeric[ids], gaps = False, 0
+        if numeric.any():
+            numbers, gaps = _numbers(frame, np.flatnonzero(numeric))
+            parts[:0] = [numbers] if len(numbers.places) else []
+        width = sum(len(part.levels) for part in parts if isinstance(part, Levels)) + numeric.sum()
+        limits.CELLS.check(width * len(frame), f"{subject}, with a column for each value of its text columns,")
+        notes = {
+            f"In {subject}, left out as an ID or row number: column {quoted(frame.columns[ids])}.": ids,
+            f"In {subject}, {counted(gaps, 'gap')} took the column's median, flagged so that the models know.": gaps,
+            f"No column of {subject} varies usefully, so it says nothing about the class.": not parts,
+        }
+        return cls(frame.columns, tuple(parts), tuple(note for note, holds in notes.items() if holds))
+
+    def __call__(self, source: Any) -> np.ndarray:
+        frame = as_frame(source)
+        if self.names.is_unique and self.names.isin(frame.columns).all() and not self.names.equals(frame.columns):
+            frame = frame[self.names] if self.names.inferred_type == "string" else frame
+        elif frame.columns.inferred_type == self.names.inferred_type == "string" and not self.names.equals(
+            frame.columns
+        ):
+            raise ValueError(f"the columns must be {quoted(self.names)}, not {quoted(frame.columns)}")
+        if frame.shape[1] != len(self.names):
+            raise ValueError(f"there are {counted(frame.shape[1], 'column')} where the study had {len(self.names)}")
+        tables = [table for part in self.parts if (table := part(frame)).shape[1]]
+        return tables[0] if len(tables) == 1 else np.hstack(tables or [np.zeros((len(frame), 1), np.float32)])
+
+
+def _holds_numbers(column: pd.Series) -> bool:
+    """Numbers typed as text, perhaps with a word or two for gaps."""
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return False
+    distinct = pd.Series(column.iloc[:5000].dropna().unique())
+    words = _as_number(distinct).isna().sum()
+    return bool(len(distinct) and words <= min(0.15 * len(distinct), 3 + 0.01 * len(distinct)))

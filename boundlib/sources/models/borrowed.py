@@ -1,0 +1,47 @@
+"""scikit-learn classifiers as models: extra trees, and the user's own."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Borrowed:
+    estimator: Any
+    classes: tuple
+    """The order of the scores' columns."""
+    least: float = 1e-4
+    """Added to probabilities before their logarithm is taken."""
+
+    def __call__(self, x: Any) -> np.ndarray:
+        if hasattr(self.estimator, "predict_proba"):
+            own = np.log(self.estimator.predict_proba(x) + self.least)
+        elif hasattr(self.estimator, "decision_function"):
+            own = self.estimator.decision_function(x)
+            own = own if own.ndim == 2 else np.column_stack([-own, own]) / 2
+        else:
+            own = 3.0 * (self.estimator.predict(x)[:, None] == self.estimator.classes_)
+        scores = np.repeat(own.min(1, keepdims=True) - 3, len(self.classes), axis=1)
+        scores[:, pd.Index(self.classes).get_indexer(self.estimator.classes_)] = own
+        return scores
+
+    def decisions(self, x: Any) -> np.ndarray:
+        return pd.Index(self.classes).get_indexer(self.estimator.predict(x))
+
+
+def seeded_clone(estimator: Any, seed: int) -> Any:
+    """An unfitted copy, with every random state that was left open set from the seed."""
+    from sklearn.base import clone
+
+    copy = clone(estimator)
+    unset = [name for name, value in copy.get_params().items() if name.endswith("random_state") and value is None]
+    return copy.set_params(**dict.fromkeys(unset, seed))
+
+
+def fit_forest(x: np.ndarray, y: np.ndarray, rng: np.random.Generator, trees: int = 60) -> Borrowed:
+    from sklearn.ensemble import ExtraTreesClassifier
+
+    forest = ExtraTreesClassifier(trees, max_features="sqrt", random_state=int(rng.integers(2**31)), n_jobs=1)
+    return Borrowed(forest.fit(x, y), tuple(range(y.max() + 1)), least=0.5 / trees / np.sqrt(y.max() + 1))

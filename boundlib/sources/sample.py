@@ -1,0 +1,116 @@
+"""Labelled rows, checked and made ready: class codes, encoded sources, folds, and notes on all that was done."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from boundlib.data import limits
+from boundlib.data.dataset import Dataset, Progress, Votes
+from boundlib.data.labels import class_names, clean_labels, counted, quoted
+from boundlib.sources.copies import copy_codes, joined, row_codes
+from boundlib.sources.encoding import Source, checked, encode, take
+from boundlib.sources.folds import Folds
+from boundlib.sources.workers import stretch
+
+_RARE = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    sources: dict[str, Source]
+    classes: tuple[Any, ...]
+    folds: Folds
+    labelled: np.ndarray
+    """Which of the rows that were given had a label, and so are here."""
+    index: pd.Index
+    """What the user calls each row."""
+    notes: tuple[str, ...]
+
+    def features(self, names: Sequence[str]) -> np.ndarray:
+        return side_by_side([table for name in names for table in self.sources[name].tables.values()])
+
+
+def side_by_side(tables: Sequence[np.ndarray]) -> np.ndarray:
+    return tables[0] if len(tables) == 1 else np.hstack(tables)
+
+
+def prepare(data: Dataset, seed: int, progress: Progress) -> Sample:
+    subjects = {name: f"source {name!r}" if len(data.sources) > 1 else "the data" for name in data.sources}
+    names, notes = clean_labels(data.labels)
+    labelled = pd.notna(names)
+    raws = {}
+    for name, source in data.sources.items():
+        source, rows = checked(source, subjects[name])
+        if rows != len(names):
+            raise ValueError(
+                f"{subjects[name]} has {counted(rows, 'row')} but there are {counted(len(names), 'label')}; "
+                "give one label for each row"
+            )
+        raws[name] = source if labelled.all() else take(source, np.flatnonzero(labelled))
+    if not labelled.all():
+        notes.append(f"Left out: {counted(int((~labelled).sum()), 'row')} with no label.")
+    labels, classes = _codes(names[labelled], np.asarray(data.labels).reshape(-1)[labelled])
+    limits.CELLS.check(len(labels) * len(classes), "the table of posteriors (rows times classes)")
+    groups = _group_codes(data.groups, labelled)
+    sources = {
+        name: encode(raw, subjects[name], classes, stretch(progress, place / len(raws), (place + 1) / len(raws)))
+        for place, (name, raw) in enumerate(raws.items())
+    }
+    folds, fold_notes = _deal(list(sources.values()), labels, groups, seed)
+    notes += [note for source in sources.values() for note in source.notes] + fold_notes
+    spread = pd.Series(folds.units).groupby(labels).nunique().to_numpy()
+    unit = "row" if data.groups is None else "group"
+    if spread.max() == 1:
+        raise ValueError(f"every class has only one distinct {unit}, so none can be held out; give several for each")
+    if (rare := np.flatnonzero(spread < (_RARE if data.groups is None else 2))).size:
+        notes.append(
+            f"Too few {unit}s to learn from in class {quoted(classes[k] for k in rare)}: "
+            "errors there count against the data, so the floor reads high."
+        )
+    return Sample(sources, classes, folds, labelled, _index(list(raws.values()), labelled), tuple(notes))
+
+
+def _codes(names: np.ndarray, given: np.ndarray) -> tuple[np.ndarray, tuple[Any, ...]]:
+    """Each row's class code, and the classes: as numbers or booleans where they were given so, else as text."""
+    ordered = class_names(names)
+    if len(ordered) < 2:
+        found = f"only the class {ordered[0]!r}" if ordered else "no class"
+        raise ValueError(f"the labels hold {found}; at least two classes are needed")
+    labels = pd.Index(ordered, dtype=object).get_indexer(names).astype(np.int64)
+    values = pd.Series(given[np.unique(labels, return_index=True)[1]]).infer_objects()
+    return labels, tuple(values.tolist() if values.dtype.kind in "biuf" else ordered)
+
+
+def _group_codes(groups: Any, labelled: np.ndarray) -> np.ndarray:
+    if groups is None:
+        return np.arange(labelled.sum())
+    if np.size(groups) != len(labelled):
+        raise ValueError(f"there are {np.size(groups):,} groups for {len(labelled):,} rows; give each row's group")
+    codes = pd.factorize(np.asarray(groups, object).reshape(-1)[labelled])[0]
+    return pd.factorize(np.where(codes < 0, len(codes) + np.arange(len(codes)), codes))[0]  # no group: on its own
+
+
+def _deal(sources: list[Source], labels: np.ndarray, groups: np.ndarray, seed: int) -> tuple[Folds, list[str]]:
+    """Copies in any source share a fold. Copies in all of them, label included, are trained on once."""
+    tables = [side_by_side(list(each.tables.values())) for each in sources if not isinstance(each.raw, Votes)]
+    copies = joined([np.arange(len(labels)), *map(copy_codes, tables)])
+    original, notes = np.ones(len(labels), bool), []
+    if copies.max() + 1 < len(labels):
+        keys = pd.DataFrame(np.column_stack([copies, labels, *map(row_codes, tables)]))
+        original = ~keys.duplicated().to_numpy()
+    if not original.all():
+        repeats = counted(int((~original).sum()), "row")
+        notes.append(f"Copies of other rows: {repeats}. Each is held out with its original, and adds no certainty.")
+    units = joined([groups, copies])
+    if units.max() == 0:
+        raise ValueError("all rows are in one group, so none can be held out; give at least two groups")
+    return Folds.deal(labels, units, original, seed), notes
+
+
+def _index(raws: list[Any], labelled: np.ndarray) -> pd.Index:
+    if isinstance(raws[0], pd.DataFrame):
+        return raws[0].index.rename("row")
+    return pd.Index(getattr(raws[0], "names", np.flatnonzero(labelled)), name="row")

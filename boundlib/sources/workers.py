@@ -1,0 +1,40 @@
+"""Run independent fits through joblib: on threads by default, or on whatever backend the user has chosen."""
+
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import Any
+
+from joblib import Parallel, cpu_count, delayed
+from joblib.parallel import get_active_backend
+from threadpoolctl import ThreadpoolController
+
+from boundlib.data.dataset import Progress
+
+
+def silent(share: float, text: str) -> None:
+    """The progress callback of someone who is not watching."""
+
+
+def stretch(progress: Progress, start: float, stop: float) -> Progress:
+    """Progress for a step that covers this part of the whole."""
+    return lambda share, text: progress(start + share * (stop - start), text)
+
+
+@cache
+def _blas() -> ThreadpoolController:
+    import scipy.linalg  # noqa: F401  (loads the second BLAS, so that it is found too)
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+def run_all(work: Callable[..., Any], tasks: Sequence[tuple], progress: Progress, text: str) -> list[Any]:
+    """work(*task) for each task, in order. BLAS keeps to one thread, so the numbers never depend on the cores."""
+    backend, jobs = get_active_backend(prefer="threads")
+    jobs = jobs or (min(cpu_count(), 8) if getattr(backend, "uses_threads", False) else -1)
+    results = []
+    progress(0, text)
+    with _blas().limit(limits=1):
+        for result in Parallel(jobs, prefer="threads", return_as="generator")(delayed(work)(*task) for task in tasks):
+            results.append(result)
+            progress(len(results) / len(tasks), text)
+    return results

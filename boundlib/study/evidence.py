@@ -1,0 +1,105 @@
+"""From models' held-out scores to a calibrated posterior, and from that to a floor and an information."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+
+from boundlib.sources.crossfit import Scores
+from boundlib.sources.folds import SHARES, Folds
+from boundlib.sources.members import Member, train_pool
+from boundlib.sources.pool import Pool, fit_pool, stacked
+from boundlib.study.estimate import Estimate, error_rate, margin
+from boundlib.study.learning import LearningCurve, shortfall
+from boundlib.theory.bounds import entropy
+
+_LUCK = 4.0
+"""The nats over all rows that the luckiest of the models can gain on labels that are pure noise."""
+_UNSEEN = 0.02
+"""The share of a loss allowed for patterns that no model found."""
+
+
+class Evidence:
+    """What a pool of models shows about the class. The pool that scores a fold is fitted on the other folds."""
+
+    def __init__(self, members: Sequence[Member], folds: Folds) -> None:
+        self.folds = folds
+        self._pool_up(members)
+        if (entropy(folds.prior) - self.losses.mean()) * folds.original.sum() < _LUCK:
+            self._pool_up([])
+        labels, on_probe = folds.labels[folds.probe], [self.posterior(size, True) for size in range(len(SHARES))]
+        measures = np.array([[part.mean(dtype=float) for part in _by_row(each, labels)] for each in on_probe])
+        self._doubts, self._log_losses = measures[:, 1], measures[:, 2]
+        self.reached = error_rate(self.wrong, folds.units)
+        self.floor, self.information = self._floor(), self._information()
+
+    def _pool_up(self, members: Sequence[Member]) -> None:
+        self.members, self._pools = tuple(members), []
+        folds, prior = self.folds, self.folds.prior
+        self.pool = Pool(np.ones(1), 0.0, prior)
+        labels, fold_of = folds.labels[folds.probe], folds.fold[folds.probe]
+        counts = np.full(len(labels), folds.original.mean())
+        for size in range(len(SHARES)):
+            pools = [self.pool] * folds.count
+            if members:
+                stack = stacked([member.scores.on_probe(size, folds) for member in members], prior)
+                whole = fit_pool(stack, labels, counts, prior, self.pool if size else None)
+                pools = [fit_pool(stack, labels, counts * (fold_of != k), prior, whole) for k in range(folds.count)]
+                self.pool = self.pool if size else whole
+            self._pools.append(pools)
+        self.wrong, self.doubts, self.losses = _by_row(self.posterior(), folds.labels)
+
+    def posterior(self, size: int = 0, probe: bool = False) -> np.ndarray:
+        """Held-out P(class | row), for every row or for the probe rows; only those have the smaller sizes."""
+        fold_of = self.folds.fold[self.folds.probe] if probe else self.folds.fold
+        tables = [each.scores.on_probe(size, self.folds) if probe else each.scores.tables[0] for each in self.members]
+        posterior = np.empty((len(fold_of), len(self.pool.prior)), np.float32)
+        for fold, pool in enumerate(self._pools[size]):
+            rows = np.flatnonzero(fold_of == fold)
+            posterior[rows] = pool([table[rows] for table in tables], len(rows))
+        return posterior
+
+    def _floor(self) -> Estimate:
+        """The mean of the counted error and the error that the posterior expects, less what more rows would remove."""
+        error = (self.reached.value + self.doubts.mean(dtype=float)) / 2
+        left, reach = shortfall(self._doubts)
+        self.shortfall = min(left, 0.6 * error)
+        value = min(error - self.shortfall, self.reached.value, 1 - self.pool.prior.max())
+        low = (1 - _UNSEEN) * min(error, self.reached.value) - reach - (self.reached.value - self.reached.low)
+        return Estimate(value, low, self.reached.high).within(0, 1 - 1 / len(self.pool.prior))
+
+    def _information(self) -> Estimate:
+        """H(class) less the held-out log-loss, which bounds I from below, plus what more rows would add."""
+        prior = self.pool.prior
+        gains = -np.log(prior)[self.folds.labels] - self.losses
+        shown, loss = gains.mean(dtype=float), self.losses.mean(dtype=float)
+        half = margin(gains, self.folds.units) + 2 / self.folds.original.sum()
+        left, reach = shortfall(self._log_losses)
+        self.information_shortfall = min(left, 0.6 * loss)
+        high = shown + half + reach + _UNSEEN * loss + (not self.members) * _LUCK / self.folds.original.sum()
+        value = shown + self.information_shortfall if self.members else 0.0
+        return Estimate(value, shown - half, high, "nats").within(0, float(entropy(prior)))
+
+    def learning_curve(self) -> LearningCurve:
+        """Rows are counted as the user has them, the held-out fold included."""
+        rows = np.round(len(self.wrong) * self.folds.size() * np.array(SHARES[::-1])).astype(int)
+        error = self.reached.value + self._doubts[::-1] - self._doubts[0]
+        return LearningCurve.through(rows, error, self.floor.low, self.floor.value)
+
+    def outdoes(self, other: "Evidence", sureness: float) -> bool:
+        """Whether its log-loss is lower by more than that many 95 % margins of the paired difference."""
+        saved = other.losses - self.losses
+        return bool(
+            saved.mean(dtype=float) > sureness * margin(saved, self.folds.units) + 1 / self.folds.original.sum()
+        )
+
+    def as_member(self, name: str) -> Member:
+        """The pooled posterior as one model of a larger pool."""
+        log_prior = np.log(self.pool.prior).astype(np.float32)
+        tables = tuple(np.log(self.posterior(size, size > 0)) - log_prior for size in range(len(SHARES)))
+        return Member(name, Scores(tables), partial(train_pool, self.members, self.pool))
+
+
+def _by_row(posterior: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Whether the decision is wrong, the chance that the posterior gives that, and the log-loss."""
+    return posterior.argmax(1) != labels, 1 - posterior.max(1), -np.log(posterior[np.arange(len(labels)), labels])

@@ -1,0 +1,44 @@
+"""The learning curve: how much of the models' error comes from having too few rows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+def shortfall(losses: ArrayLike) -> tuple[float, float]:
+    """From a loss at n, n/2 and n/4 rows: how far it has yet to fall, and how far it may.
+
+    If the excess falls as 1/n, the two steps add up to three times what is left. If it falls as 1/√n, as that of
+    flexible models does, they add up to what is left. A step out of line with the other is a model that found
+    its pattern all at once, and is not carried on.
+    """
+    last, earlier = np.maximum(np.diff(losses), 0)
+    return float(min((last + earlier) / 3, 1.5 * last, earlier)), float(np.clip(last + earlier, 2.4 * last, 4 * last))
+
+
+@dataclass(frozen=True, eq=False)
+class LearningCurve:
+    """The held-out error of the pooled models at a quarter, a half and all of the data's rows."""
+
+    rows: np.ndarray
+    error: np.ndarray
+    limit: float
+    """Where the curve is taken to end."""
+    exponent: float
+
+    @classmethod
+    def through(cls, rows: np.ndarray, error: np.ndarray, low: float, value: float) -> "LearningCurve":
+        """A power law whose end lies between the floor's low end and its value."""
+        earlier, last = np.maximum(-np.diff(error), 1e-9)
+        exponent = float(np.clip(np.log2(earlier / last), 0.5, 1))
+        return cls(rows, error, float(np.clip(error[-1] - last / (2**exponent - 1), low, value)), exponent)
+
+    def projected(self, rows: ArrayLike) -> Any:
+        """The error to expect with that many rows: an extrapolation."""
+        return self.limit + (self.error[-1] - self.limit) * (self.rows[-1] / np.asarray(rows)) ** self.exponent
+
+    def __repr__(self) -> str:
+        steps = (f"{100 * error:.1f} % with {rows:,} rows" for rows, error in zip(self.rows, self.error, strict=True))
+        return "Learning curve: " + ", ".join(steps)
