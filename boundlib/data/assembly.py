@@ -61,7 +61,7 @@ def feature_columns(tables: Sequence[Table]) -> dict[str, Place]:
 
 
 def select(wanted: Sequence[str] | str, places: Mapping[str, Place], role: str) -> list[Place]:
-    """The columns meant by names, positions, patterns ('bill_*'), ranges ('3:8') or the name of a whole file."""
+    """The columns meant by names, positions, patterns ('bill_*'), ranges ('3:8'), lists ('a,b') or a file's name."""
     names = list(places)
     found: list[Place] = []
     for item in map(str, [wanted] if isinstance(wanted, str | int) else wanted):
@@ -71,6 +71,8 @@ def select(wanted: Sequence[str] | str, places: Mapping[str, Place], role: str) 
             at for name, at in places.items() if item in (at.column, at.table.name) or fnmatchcase(name, item)
         ]:
             found += some
+        elif "," in item:
+            found += select([part.strip() for part in item.split(",") if part.strip()], places, role)
         else:
             ends = [names.index(find_column(names, end, role)) for end in item.split(":", 1)]
             found += [places[name] for name in names[min(ends) : max(ends) + 1]]

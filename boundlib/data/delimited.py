@@ -1,5 +1,6 @@
 """CSV, TSV and their kin, in whatever encoding and dialect they were saved."""
 
+import codecs
 import csv
 import io
 import re
@@ -20,6 +21,7 @@ from boundlib.data.tables import Table, tidy
 _UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 _CODE_PAGES = [*(f"cp{page}" for page in range(1250, 1258)), "cp932", "gb18030"]
 _SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
+_MARKER = re.compile(r"sep=.|```\w*")  # Excel's hint, and the fence of a table copied from a chat
 _SAMPLE_ROWS, _SAMPLE_CELLS = 300, 20_000
 
 
@@ -36,6 +38,10 @@ class Reading:
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
             raise ValueError(f"the decimal mark must be '.' or ',', not {self.decimal!r}")
+        try:
+            codecs.lookup(self.encoding or "utf-8")
+        except LookupError:
+            raise ValueError(f"there is no encoding {self.encoding!r}; try 'utf-8', 'cp1252' or 'cp1251'") from None
         if self.separator is not None and len(self.separator) != 1:
             raise ValueError(f"the separator must be one character, not {self.separator!r}")
 
@@ -44,7 +50,7 @@ def read_delimited(name: str, data: bytes, reading: Reading) -> Table:
     """Judge the dialect and the layout from the first lines, then let pandas parse the rest."""
     lines = max(data.count(b"\n"), data.count(b"\r"))
     limits.ROWS.check(lines - 1, "it")
-    detected = chardet.detect(data, max_bytes=len(data), include_encodings=_UNICODE + _CODE_PAGES)
+    detected = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_UNICODE + _CODE_PAGES)
     encoding = reading.encoding or detected["encoding"]
     if encoding is None:
         raise ValueError("it is not text, nor any other format that can be read; save it as CSV, Excel or Parquet")
@@ -109,7 +115,7 @@ def _sample(text: io.TextIOWrapper, dialect: dict[str, Any]) -> tuple[list[list[
     ends = [0]
     for row in reader:
         limits.COLUMNS.check(len(row), "it")
-        if filled(row):
+        if filled(row) and not _MARKER.fullmatch(dialect["delimiter"].join(row)):
             rows.append(row)
             ends.append(0)
         ends[-1] = reader.line_num

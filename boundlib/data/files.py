@@ -42,11 +42,28 @@ def load(
         or different objects of the same classes ("class").
     reading: encoding, separator, decimal, header and sheet, where a file is misread.
     """
+    how = Reading(**reading)
+    tables = read_tables(files, how, progress)
+    return load_tables(tables, file_names(files), how, label, group, key, sources, ignore, kinds, join)
+
+
+def load_tables(
+    tables: list[Table],
+    names: tuple[str, ...],
+    reading: Reading,
+    label: str | int | None,
+    group: str | int | None,
+    key: str | None,
+    sources: Mapping[str, Sequence[str] | str] | None,
+    ignore: Sequence[str] | str,
+    kinds: Mapping[str, str] | None,
+    join: str | None,
+) -> Loaded:
+    """The second half of `load`, for tables already read from the files with these `names`."""
     if join not in (None, *JOINS):
         raise ValueError(f"join is {join!r}; choose among {quoted(JOINS)}")
     if odd := set((kinds or {}).values()) - set(roles.KINDS):
         raise ValueError(f"{quoted(odd)} is no kind of source; choose among {quoted(roles.KINDS)}")
-    tables = read_tables(files, Reading(**reading), progress)
     notes = [f"{table.name}: {note}" if len(tables) > 1 else note for table in tables for note in table.notes]
     tables = arranged(tables, join)
     columns = list(dict.fromkeys(column for table in tables for column in table.frame.columns))
@@ -63,9 +80,8 @@ def load(
         raise ValueError(f"there is no source {quoted(unknown)} to give a kind to; there are {quoted(data.sources)}")
     limits.SOURCES.check(len(data.sources))
     options = {"label": label, "group": group, "key": key, "sources": sources, "ignore": ignore, "kinds": kinds}
-    options |= {"join": join, **asdict(Reading(**reading))}
+    options |= {"join": join, **asdict(reading)}
     given = {option: value for option, value in options.items() if value or value is False}
-    names = file_names(files)
     title = ", ".join(Path(name).name or name for name in names[:3]) + " and others" * (len(names) > 3)
     return replace(data, name=title, notes=(*notes, *data.notes), files=names, options=given)
 

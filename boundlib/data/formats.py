@@ -19,7 +19,7 @@ from boundlib.data import limits
 from boundlib.data.cells import decimal_mark
 from boundlib.data.dataset import Dataset, Progress
 from boundlib.data.delimited import Reading, read_delimited
-from boundlib.data.headers import filled, find_layout
+from boundlib.data.headers import find_layout
 from boundlib.data.labels import as_name, quoted
 from boundlib.data.tables import Table, from_frame, tidy, unique_names
 
@@ -108,8 +108,6 @@ def _cause(error: Exception) -> str:
 
 
 def _read(name: str, file: Any, reading: Reading, progress: Progress | None) -> list[Table]:
-    if isinstance(file, Table):
-        return [file]
     if isinstance(file, pd.DataFrame | pd.Series):
         return [from_frame(name, pd.DataFrame(file))]
     if isinstance(file, np.ndarray | list):
@@ -218,23 +216,25 @@ def _check_sheets(archive: zipfile.ZipFile) -> None:
 
 
 def _from_workbook(name: str, data: bytes, reading: Reading) -> Table:
-    from python_calamine import CalamineError, CalamineWorkbook
+    from python_calamine import CalamineError
 
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        if reading.sheet not in (None, *book.sheet_names):
-            raise ValueError(f"it has no sheet {reading.sheet!r}; choose among {quoted(book.sheet_names)}")
-        sheets = [book.get_sheet_by_name(title) for title in ([reading.sheet] if reading.sheet else book.sheet_names)]
+        book = pd.ExcelFile(io.BytesIO(data), engine="calamine")
+        titles = [str(title) for title in book.sheet_names]
+        if reading.sheet not in (None, *titles):
+            raise ValueError(f"it has no sheet {reading.sheet!r}; choose among {quoted(titles)}")
+        wanted = [reading.sheet] if reading.sheet else titles
+        sheets = {title: book.parse(title, header=None, dtype=object, na_filter=False) for title in wanted}
     except CalamineError as error:
         raise ValueError(f"it is damaged, or locked with a password ({error}); save it again") from error
-    sheet = max(sheets, key=lambda sheet: sheet.height * sheet.width)
-    rows = [row for row in sheet.to_python() if any(cell != "" for cell in row) and filled(row)]
+    largest = max(sheets, key=lambda title: sheets[title].size)
+    rows = [row for row in sheets[largest].to_numpy() if any(str(cell).strip() for cell in row)]
     if not rows:
         raise ValueError("it is empty")
     layout = find_layout([[as_name(cell) for cell in row] for row in rows[:300]], reading.header)
     notes = list(layout.notes)
-    if others := [other.name for other in sheets if other is not sheet and other.height]:
-        notes.append(f"Read the largest sheet, {sheet.name!r}, and not {quoted(others)}; the option 'sheet' chooses.")
+    if others := [title for title, sheet in sheets.items() if title != largest and sheet.size]:
+        notes.append(f"Read the largest sheet, {largest!r}, and not {quoted(others)}; the option 'sheet' chooses.")
     cells = pd.DataFrame(rows[layout.start :], dtype=object)
     decimal = reading.decimal or decimal_mark(cells.iloc[:300, :200].to_numpy().T, "\t")
     return tidy(name, cells.mask(cells == "").infer_objects(), layout.names, notes, decimal)

@@ -54,7 +54,7 @@ def find_layout(rows: Sequence[Row], header: bool | None = None) -> Layout:
     above = [at for at in range(start) if is_full(rows[at]) and (words(rows[at]) or not numeric)]
     top = max(above, key=lambda at: len(filled(rows[at])), default=start)
     if header is None:
-        header = bool(above) or words(rows[top]) > 0 or _names_columns(rows[top], rows[top + 1 :], columns, numeric)
+        header = bool(above) or _names_columns(rows[top], rows[top + 1 :], columns, numeric, words(rows[top]))
     start = top + header
     notes = [_passed_over(rows[:top], "above the table")] if top else []
     if header and start + 1 < len(rows) and _is_units(rows[start], numeric, usual):
@@ -68,7 +68,7 @@ def _is_number(cell: Any) -> bool:
 
 
 def _is_comment(row: Row, width: int) -> bool:
-    return str(row[0]).startswith(("#", "```")) and len(row) < max(width, 2) and " " in str(row[0]) + " " * (width > 1)
+    return str(row[0]).startswith("#" if width > 1 else "# ") and len(row) < max(width, 2)
 
 
 def _is_units(row: Row, numeric: list[int], usual: float) -> bool:
@@ -83,10 +83,12 @@ def _passed_over(rows: Sequence[Row], where: str) -> str:
     return f"Passed over {counted(len(rows), 'line')} {where}: {quoted(lines, 2)}."
 
 
-def _names_columns(first: Row, rest: Sequence[Row], columns: dict[int, list[Any]], numeric: list[int]) -> bool:
-    """Whether a first row is a header although no word in it stands over numbers.
+def _names_columns(
+    first: Row, rest: Sequence[Row], columns: dict[int, list[Any]], numeric: list[int], words: int
+) -> bool:
+    """Whether a first row is a header although few `words` in it, if any, stand over numbers.
 
-    It is if it holds text that its column never repeats, or numbers that count (1, 2, 3) where other rows do not.
+    It is if it holds text that its column never repeats, or numbers that count or rise where other rows' do not.
     """
     if not rest:
         return not any(map(_is_number, first))
@@ -97,6 +99,8 @@ def _names_columns(first: Row, rest: Sequence[Row], columns: dict[int, list[Any]
             novel.append(folded(first[at]) not in seen)
     if not numeric:
         return sum(novel) * 2 > len(novel) or not novel
+    if words:
+        return any(novel) or 2 * words >= len(numeric) or (not novel and _steps(first, numeric, exact=False) >= 0.9)
     if not filled(first[:1]) and all(filled(row[:1]) for row in rest) and _steps(first, numeric[1:]) == 1:
         return True  # the blank corner over an index
     if len(numeric) == 1:

@@ -12,6 +12,7 @@ import pandas as pd
 from boundlib.data import limits
 
 _WHOLE = re.compile(r"\+?(-?)0*(\d+)(?:\.0*)?")
+_TYPOGRAPHY = str.maketrans("’‘“”–−", "''\"\"--")
 _FEW_VALUES = 20
 
 
@@ -24,7 +25,7 @@ def quoted(names: Iterable[Any], most: int = 8) -> str:
 
 def counted(count: int, noun: str) -> str:
     """'1 row', '1,200 rows'."""
-    return f"{count:,} {noun}" + "s" * (count != 1)
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def as_name(value: Any) -> str:
@@ -37,8 +38,9 @@ def as_name(value: Any) -> str:
 
 
 def folded(value: Any) -> str:
-    """What is left of a name when case, spaces and the spelling of a whole number are ignored."""
-    name = unicodedata.normalize("NFKC", as_name(value)).casefold()
+    """What is left of a name when case, spaces, a full stop and the spelling of a whole number are ignored."""
+    name = unicodedata.normalize("NFKC", as_name(value)).casefold().translate(_TYPOGRAPHY)
+    name = name[:-1] if name.endswith(".") and name[-2:-1].isalpha() else name
     whole = _WHOLE.fullmatch(name)
     return whole[1] + whole[2] if whole else name
 

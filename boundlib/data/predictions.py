@@ -188,7 +188,10 @@ def _decisions(values: pd.Series, labels: np.ndarray, alone: bool, where: str) -
         meant = [name for group in roles.heading_classes([str(values.name)], classes).values() for name in group]
         order = sorted(classes, key=meant.__contains__) if meant else _assumed_order(above, labels, where)
         return np.array(order, dtype=object)[above], f"{values.name!r} above {cut} was taken to mean {order[1]!r}."
-    return np.where(codes >= 0, np.array(classes, dtype=object)[codes], values.to_numpy(dtype=object)), ""
+    note = (
+        f"{quoted(values[codes < 0].unique())} is no class of the data, and counts as wrong." if min(codes) < 0 else ""
+    )
+    return np.where(codes >= 0, np.array(classes, dtype=object)[codes], values.to_numpy(dtype=object)), note
 
 
 def _assumed_order(positions: np.ndarray, labels: np.ndarray, where: str) -> list[str]:

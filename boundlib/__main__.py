@@ -1,0 +1,5 @@
+import sys
+
+from boundlib.command import main
+
+sys.exit(main())
