@@ -1,5 +1,6 @@
 """Voila, set up to serve the dashboard and the lessons, and nothing else."""
 
+import asyncio
 import ipaddress
 import logging
 import os
@@ -24,6 +25,7 @@ PORT = 8866
 VISITORS = 30
 ABANDONED = 180  # seconds for which a kernel with no page is kept, in case the connection returns
 IDLE = 2 * 3600  # seconds for which an open page may go untouched
+CHECK_EVERY = 20  # seconds
 DASHBOARD = "dashboard.ipynb"
 _POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' blob: data:; frame-ancestors 'self'"
 
@@ -54,7 +56,18 @@ class _Kernels(AsyncMappingKernelManager):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(**options)
+        self.visitors = 0  # counted on arrival, since a kernel starts later or was started before
         self._alone_since: dict[str, float] = {}
+
+    def remove_kernel(self, kernel_id: str) -> Any:
+        if kernel_id in self:
+            self.visitors -= 1
+        self._alone_since.pop(kernel_id, None)
+        return super().remove_kernel(kernel_id)
+
+    async def shutdown_kernel(self, kernel_id: str, now: bool = True, restart: bool = False) -> None:
+        """At once, however busy the kernel is: it has nothing to save."""
+        await super().shutdown_kernel(kernel_id, now=True, restart=restart)
 
     async def cull_kernel_if_idle(self, kernel_id: str) -> None:
         since = self._alone_since.pop(kernel_id, time.monotonic())
@@ -68,19 +81,22 @@ class _Kernels(AsyncMappingKernelManager):
 
 class _Page(TornadoVoilaHandler):
     async def get_generator(self, path: str | None = None) -> AsyncIterator[str]:
-        settings, kernels = self.settings, self.kernel_manager
-        if len(kernels) - kernels.get_pool_size(DASHBOARD) + len(settings["arriving"]) >= settings["visitors"]:
+        kernels, room = self.kernel_manager, self.settings["visitors"]
+        if kernels.visitors >= room:
+            await asyncio.sleep(2)  # a page that reloads asks for its new place just before it gives up the old one
+        if kernels.visitors >= room:
             self.set_status(503)
             self.set_header("Retry-After", "30")
-            yield self.render_template("busy.html", visitors=settings["visitors"])
+            yield self.render_template("busy.html", visitors=room)
             return
         _ = self.xsrf_token  # sets the cookie, without which a closing page may not free its kernel
-        settings["arriving"].add(self)
+        kernels.visitors += 1
         try:
             async for html in super().get_generator(path or DASHBOARD):
                 yield html
-        finally:
-            settings["arriving"].discard(self)
+        except Exception:
+            kernels.visitors -= 1
+            raise
 
 
 class _Server(Voila):
@@ -131,12 +147,12 @@ def serve(port: int | None = None, host: str = "127.0.0.1", browser: bool = True
         kernel_spec_manager_class=_OwnPython,
         multi_kernel_manager_class=_Kernels,
     )
-    config.MappingKernelManager.update(cull_idle_timeout=IDLE, cull_connected=True, cull_interval=20)
-    config.MappingKernelManager.update(buffer_offline_messages=True, kernel_info_timeout=300)
+    config.MappingKernelManager.update(cull_idle_timeout=IDLE, cull_connected=True, cull_interval=CHECK_EVERY)
+    config.MappingKernelManager.update(kernel_info_timeout=300)
+    config.KernelRestarter.restart_limit = 0  # a restarted kernel would have no widgets
     config.VoilaKernelManager.fill_delay = 2  # the next kernel starts once this visitor's page is drawn
     config.ZMQChannelsWebsocketConnection.limit_rate = False
     settings = {"allow_remote_access": not local, "headers": {"Content-Security-Policy": _POLICY}}
-    settings |= {"ws_ping_interval": 60_000, "ws_ping_timeout": 60_000}  # ms; a page that misses a ping has gone
     server = _Server(
         config=config,
         notebook_path=str(notebooks_folder() / DASHBOARD),
@@ -147,11 +163,11 @@ def serve(port: int | None = None, host: str = "127.0.0.1", browser: bool = True
         open_browser=False,
         log_level=logging.ERROR,
         config_file_paths=[],
-        tornado_settings=settings | {"visitors": visitors, "arriving": set()},
+        tornado_settings=settings | {"visitors": visitors, "log_function": lambda request: None},
     )
     server.initialize([])
     server.static_paths.append(str(plotly_script().parent))
-    logging.getLogger("tornado.access").setLevel(logging.ERROR)
+    logging.getLogger("tornado").setLevel(logging.ERROR)
     name = socket.gethostname() if host in ("", "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
     IOLoop.current().add_callback(_announce, f"http://{name}:{port}/" + (f"?token={token}" if token else ""), browser)
     server.start()

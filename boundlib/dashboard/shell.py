@@ -11,7 +11,7 @@ from boundlib import __version__, dashboard
 from boundlib.course.lessons import LESSONS
 from boundlib.dashboard.state import State
 from boundlib.dashboard.theory import theory_section
-from boundlib.dashboard.widgets import Download, Job, Widget, web
+from boundlib.dashboard.widgets import Job, Widget, report_download, web
 from boundlib.data.dataset import Progress
 from boundlib.data.examples import EXAMPLES
 
@@ -128,7 +128,7 @@ class Dashboard(ipywidgets.VBox):
         self.state = State()
         self._data, self._opening = DataBar(self.state), Job()
         self.state.use(study)
-        self._strip = ipywidgets.HBox([self._data, Download("Download report", self._report)]).add_class("bl-strip")
+        self._strip = ipywidgets.HBox([self._data, report_download(self.state)]).add_class("bl-strip")
         first = theory_section(self.state)
         self._sections: dict[str, Any] = {"theory": first}
         self._page = ipywidgets.VBox([self._strip, self._opening, first]).add_class("bl-page")
@@ -155,13 +155,3 @@ class Dashboard(ipywidgets.VBox):
             section.layout.display = "none"
             self._sections[key] = section
             self._page.children += (section,)
-
-    def _report(self, progress: Progress) -> tuple[str, str]:
-        from boundlib.report import report_html
-
-        state = self.state
-        if state.study is None:
-            raise ValueError("the analysis has not finished yet; try again in a moment")
-        return "boundlib-report.html", report_html(
-            state.study, classifiers=state.classifiers, unit=state.unit, progress=progress
-        )

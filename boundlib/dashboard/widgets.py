@@ -7,6 +7,7 @@ import anywidget
 import traitlets
 
 from boundlib.dashboard.folders import WEB
+from boundlib.dashboard.state import State
 from boundlib.dashboard.worker import Worker
 from boundlib.data.dataset import Progress
 
@@ -70,3 +71,17 @@ class Download(Widget):
     def _on_download(self, ticket: str) -> None:
         self.status = {"share": 0, "text": "Preparing the file"}
         self._worker.start(self._make, lambda file: self._save(file[0], file[1], ticket))
+
+
+def report_download(state: State) -> Download:
+    """A button that saves the report on the current study."""
+
+    def make(progress: Progress) -> tuple[str, str]:
+        from boundlib.report import report_html
+
+        if state.study is None:
+            raise ValueError("the analysis has not finished yet; try again in a moment")
+        html = report_html(state.study, classifiers=state.classifiers, unit=state.unit, progress=progress)
+        return "boundlib-report.html", html
+
+    return Download("Download report", make)

@@ -1,0 +1,98 @@
+"""The page as a visitor meets it, in real Voila."""
+
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.visitor import figures, go_to, settle
+
+
+def saved(page, button):
+    with page.expect_download() as download:
+        button.click()
+    return Path(download.value.path()).read_bytes()
+
+
+@pytest.mark.parametrize("title", ["Theory check", "Per-source bounds", "Ensemble gain", "Redundancy"])
+def test_moving_the_sliders_changes_every_figure(visit, title):
+    page = visit()
+    go_to(page, title)
+    settle(page)
+    before = figures(page)
+    assert before
+    for slider in page.locator("input[type=range]:visible").all():
+        low, high, now = slider.evaluate("input => [input.min, input.max, input.value].map(Number)")
+        slider.press("PageUp" if now - low < high - now else "PageDown")
+        settle(page)
+    expect(page.locator(".bl-status[data-kind=error]:visible")).to_have_count(0)
+    assert [old != new for old, new in zip(before, figures(page), strict=True)] == [True] * len(before)
+
+
+def test_a_link_opens_a_section_at_its_settings(visit):
+    page = visit("?unit=nats&theory.channel=symmetric&theory.classes=2&theory.noise=0.1&theory.imbalance=oops")
+    expect(page.locator(".bl-answer")).to_contain_text("0.37 nats")
+    expect(page.get_by_role("button", name="A noisy coin")).to_have_attribute("aria-pressed", "true")
+
+    page.locator("input[name=noise]").fill("0.25")
+    settle(page)
+    page.get_by_text("Link to this view").click()
+    link = page.locator(".bl-fold[open] pre")
+    expect(link).to_contain_text("theory.noise=0.25")
+    expect(visit(link.inner_text()).locator(".bl-answer")).to_contain_text("less than 25.0 %")
+
+
+def test_examples_and_units_reach_every_section(visit):
+    page = visit("?section=sources&example=iris")
+    expect(page.locator(".bl-size")).to_contain_text("150 rows")
+    expect(page.locator(".bl-about")).to_contain_text("Fisher")
+    go_to(page, "Theory check")
+    page.locator(".bl-header").get_by_text("nats").click()
+    expect(page.locator(".bl-answer:visible")).to_contain_text("nats")
+    go_to(page, "Per-source bounds")
+    page.locator("select[name=example]").select_option("penguins")
+    expect(page.locator(".bl-size")).to_contain_text("344 rows")
+    settle(page)
+    expect(page.locator(".bl-figures:visible").first).to_contain_text("(nats)")
+    expect(page.locator(".bl-panel:visible").first).to_contain_text("bill")
+    assert "example=penguins" in page.url
+
+
+def test_exports_errors_and_resizing(visit):
+    page = visit()
+    settle(page)
+    card = page.locator(".bl-card", has_text="Information against error")
+    assert saved(page, card.get_by_text("SVG")).startswith(b"<svg")
+    assert saved(page, card.get_by_text("PNG")).startswith(b"\x89PNG")
+    assert b"\nExact curve,0.158" in saved(page, card.get_by_text("CSV"))
+    assert (
+        page.evaluate("performance.getEntriesByType('resource').filter((each) => /plotly/.test(each.name)).length") == 1
+    )
+
+    page.get_by_text("More settings").click()
+    priors, error = page.locator("input[name=priors]"), page.locator(".bl-status[data-kind=error]:visible")
+    priors.fill("half")
+    priors.press("Enter")
+    expect(error).to_contain_text("positive priors")
+    priors.fill("1 3")
+    priors.press("Enter")
+    expect(error).to_have_count(0)
+
+    page.set_viewport_size({"width": 768, "height": 1024})
+    page.wait_for_function(
+        "[...document.querySelectorAll('.bl-plot')].every((plot) => plot.layout.width === plot.clientWidth)"
+    )
+    assert page.evaluate("document.documentElement.scrollWidth") <= 768
+
+
+def test_a_lesson_opens_from_the_dashboard(visit):
+    page = visit("?section=lessons")
+    with page.expect_popup() as opened:
+        page.locator(".bl-lesson-card").first.click()
+    lesson = opened.value
+    settle(lesson)
+    assert figures(lesson)
+    expect(lesson.locator("mjx-container").first).to_be_visible()
+    lesson.get_by_text("Dashboard and lessons").click()
+    expect(lesson.locator(".bl-lesson-card").first).to_be_visible()
+    lesson.goto("about:blank")

@@ -1,0 +1,59 @@
+import csv
+import io
+import json
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import pytest
+
+from boundlib.plots import style
+from boundlib.plots.export import to_csv
+from boundlib.plots.view import notes_html, paragraphs_html, prose, strong, table_html
+
+TAG = "<img src=x onerror=alert(1)>"
+
+
+def every_kind(name):
+    traces = [
+        style.line([0, 1], np.array([2, np.inf]), name, 0),
+        style.points([0], [np.float32(1)], name, "classifier"),
+        style.bars([name], [1], name, 1),
+        style.heatmap(np.ones((1, 1)), [name], [name]),
+        style.band([0, 1], 0, [1, 2], "exact"),
+        style.label(0, 0, name, "exact"),
+    ]
+    return style.figure(traces, style.axis(name), style.rate_axis("bits", np.log(4)))
+
+
+def test_figures_are_strict_json_that_plotly_accepts():
+    figure = every_kind("a")
+    assert json.loads(json.dumps(figure, allow_nan=False))["data"][0]["y"] == [2, None]
+    assert go.Figure(figure).layout.yaxis.range == pytest.approx((0, 2))
+
+
+def test_names_stay_text():
+    table = pd.DataFrame({TAG: [TAG]}, index=[TAG])
+    texts = [json.dumps(every_kind(TAG)), table_html(table), notes_html([TAG]), paragraphs_html(TAG)]
+    for text in [*texts, paragraphs_html(prose("{} and {}", TAG, strong(TAG, "exact")))]:
+        assert "<img" not in text
+        assert "&lt;img" in text
+        assert "&amp;lt;" not in text
+
+
+def test_a_long_table_counts_the_rows_left_out():
+    html = table_html({"n": range(1234)}, rows=3)
+    assert html.count("<td>") == 3
+    assert "The first 3 of 1,234 rows" in html
+
+
+@pytest.mark.parametrize("name", ["=1+1", "+A1", "-A1", "@SUM(A1)", " =1", "\t1"])
+def test_csv_disarms_formulas_and_keeps_numbers(name):
+    table = pd.DataFrame({name: [name], "x": [-0.125], "gap": [np.nan]})
+    assert list(csv.reader(io.StringIO(to_csv(table)))) == [[f"'{name}", "x", "gap"], [f"'{name}", "-0.125", ""]]
+
+
+def test_a_figure_exports_its_numbers_under_their_own_names():
+    traces = [style.line([0.1, 0.2], [1, 0], "a<b", 0), style.label(0, 0, "not data", 0)]
+    text = to_csv(style.figure(traces, style.error_axis(), style.rate_axis("nats")))
+    assert text.splitlines() == ["series,x: Error (share of 1),y: Information (nats)", "a<b,0.1,1", "a<b,0.2,0"]

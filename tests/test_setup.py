@@ -1,0 +1,38 @@
+import subprocess
+import sys
+import tomllib
+import zipfile
+from pathlib import Path
+
+import pytest
+import yaml
+from hatchling.builders.wheel import WheelBuilder
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.mark.parametrize("file", ["environment.yml", "binder/environment.yml"])
+def test_conda_environments_list_what_the_package_needs(file):
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    *conda, pip = yaml.safe_load((ROOT / file).read_text())["dependencies"]
+    wanted = [*project["dependencies"], *project["optional-dependencies"]["lab"], "python=3.11", "pip"]
+    assert sorted(conda + pip["pip"]) == sorted(wanted)
+
+
+def test_the_wheel_carries_the_notebooks_and_the_page(tmp_path):
+    with zipfile.ZipFile(next(WheelBuilder(str(ROOT)).build(directory=str(tmp_path), versions=["standard"]))) as wheel:
+        wheel.extractall(tmp_path)
+    code = "from boundlib.dashboard.folders import *; print(notebooks_folder(), WEB, sep='\\n')"
+    notebooks, web = map(
+        Path, subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True).splitlines()
+    )
+    assert notebooks == tmp_path / "boundlib" / "notebooks"
+    assert len(list(notebooks.glob("lessons/*.ipynb"))) == len(list(ROOT.glob("notebooks/lessons/*.ipynb")))
+    assert (notebooks / "dashboard.ipynb").is_file()
+    assert (web / "voila/templates/boundlib/index.html.j2").is_file()
+
+
+def test_the_first_figure_needs_no_heavy_import():
+    code = "import sys; from boundlib.dashboard import Dashboard, theory_section; theory_section().wait(); print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert not loaded & {"pandas", "sklearn", "skimage", "scipy.stats", "plotly"}
