@@ -134,6 +134,9 @@ def _match(rows: Rows, main: Table, table: Table, choice: Choice) -> Match:
     if match is None and len(table.frame) != rows.count:
         counts = f"{main.name!r} has {counted(rows.count, 'row')} and {table.name!r} has {len(table.frame):,}"
         raise ValueError(f"{counts}; {_repair(main, table, choice.label)}")
+    in_folders = [each.name for each in (main, table) if each.block is not None and "picture" in each.frame]
+    if match is None and len(in_folders) == 1 and choice.join is None:
+        raise ValueError(f"nothing says which row is which picture of {in_folders[0]!r}; add a column of file names")
     return match or Match(np.arange(rows.count))
 
 

@@ -224,7 +224,7 @@ def _from_workbook(name: str, data: bytes, reading: Reading) -> Table:
         if reading.sheet not in (None, *titles):
             raise ValueError(f"it has no sheet {reading.sheet!r}; choose among {quoted(titles)}")
         wanted = [reading.sheet] if reading.sheet else titles
-        sheets = {title: book.parse(title, header=None, dtype=object, na_filter=False) for title in wanted}
+        sheets = pd.read_excel(book, wanted, header=None, dtype=object, na_filter=False)
     except CalamineError as error:
         raise ValueError(f"it is damaged, or locked with a password ({error}); save it again") from error
     largest = max(sheets, key=lambda title: sheets[title].size)

@@ -44,7 +44,8 @@ def find_layout(rows: Sequence[Row], header: bool | None = None) -> Layout:
 
     def is_full(row: Row) -> bool:
         corner = len(row) == 2 and not filled(row[:1])  # the header of an index and one column
-        return len(row) >= width - 1 and (len(filled(row)) > usual / 2 or corner) and not _is_comment(row, width)
+        long = len(row) >= min(width - 1, max(3, width / 2))
+        return long and (len(filled(row)) > usual / 2 or corner) and not _is_comment(row, width)
 
     def is_data(row: Row) -> bool:
         numbers = sum(_is_number(row[at]) for at in numeric if at < len(row))
@@ -88,7 +89,8 @@ def _names_columns(
 ) -> bool:
     """Whether a first row is a header although few `words` in it, if any, stand over numbers.
 
-    It is if it holds text that its column never repeats, or numbers that count or rise where other rows' do not.
+    It is if it holds text that its column never repeats, beside numbers unlike the others in their
+    columns; or numbers that count or rise where other rows' do not.
     """
     if not rest:
         return not any(map(_is_number, first))
@@ -109,12 +111,16 @@ def _names_columns(
     def unusual(test: Any) -> bool:
         return bool(test(first)) and sum(map(test, rest[:50])) <= len(rest[:50]) / 25
 
+    def beyond(at: int) -> bool:
+        number, *others = ((read_number(cell) or [np.nan])[0] for cell in [*first[at : at + 1], *columns[at]])
+        return bool(number < np.nanmin(others) or number > np.nanmax(others))
+
     whole = unusual(lambda row: all(str(row[at]).strip().isdigit() for at in numeric if at < len(row)))
     rising = unusual(lambda row: _steps(row, numeric, exact=False) == 1)
     counting = unusual(lambda row: _steps(row, range(min(len(row), _COLUMNS_TRIED))) >= 0.8)
     if counting and (len(numeric) > 3 or whole or any(novel)):
         return True
-    return rising and (any(novel) or len(numeric) > 9)
+    return (rising and len(numeric) > 9) or (any(novel) and (rising or all(map(beyond, numeric))))
 
 
 def _steps(row: Row, columns: Sequence[int], exact: bool = True) -> float:

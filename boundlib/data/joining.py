@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 
 import numpy as np
 import pandas as pd
@@ -57,14 +56,15 @@ def match_by_key(mine: Rows, table: Table, key: str | None = None) -> Match | No
         for name, values in mine.keys.items():
             alike = folded(name) == folded(their_name)
             asked = key is not None and folded(name) == folded(key)
+            are_paths = "picture" in (name, their_name) and "O" in (values.dtype.kind, their_values.dtype.kind)
             indexed = table.kind(their_name) == "index" and not _counts_rows(their_values)
-            if not (alike or indexed or values.dtype.kind == their_values.dtype.kind == "O"):
+            if not (alike or indexed or are_paths or values.dtype.kind == their_values.dtype.kind == "O"):
                 continue
             if not (asked and alike) and table.kind(their_name) == "index" and not indexed:
                 continue
             if key is not None and not asked and folded(key) in map(folded, mine.keys):
                 continue
-            positions = _positions(values, their_values, f"{their_name!r} in {table.name!r}", table.block is not None)
+            positions = _positions(values, their_values, f"{their_name!r} in {table.name!r}", are_paths)
             found = int((positions >= 0).sum())
             if found > min(mine.count, theirs.count) / 2 or (asked and alike and found):
                 return Match(positions, (name, their_name))
@@ -90,9 +90,11 @@ def _counts_rows(values: pd.Series) -> bool:
 def _positions(mine: pd.Series, theirs: pd.Series, where: str, are_paths: bool) -> np.ndarray:
     if not (mine.dtype.kind in "iuf" and theirs.dtype.kind in "iuf"):
         mine, theirs = (values.map(as_name, na_action="ignore") for values in (mine, theirs))
-    if are_paths:  # a picture may be named with or without its folders and its suffix
-        stems = [values.map(lambda path: PurePosixPath(path).stem, na_action="ignore") for values in (mine, theirs)]
-        mine, theirs = stems if stems[1].is_unique else (mine, theirs)
+    for folders in (0, 1) if are_paths else ():  # a picture may be named with or without its folders and suffix
+        ends = [paths.str.extract(rf"((?:[^/]*/){{{folders}}}[^/]*?)(?:\.\w+)?$")[0] for paths in (mine, theirs)]
+        if all(end.dropna().is_unique for end in ends):
+            mine, theirs = ends
+            break
     present = np.flatnonzero(theirs.notna())
     index = pd.Index(theirs.iloc[present])
     if not index.is_unique:

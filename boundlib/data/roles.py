@@ -23,6 +23,9 @@ def label_candidates(table: Table) -> dict[str, int]:
     """The columns that could hold classes, each with its number of values in a sample of the rows."""
     rows = np.unique(np.linspace(0, len(table.frame) - 1, _ROWS_TRIED).astype(int))
     sample = table.frame[table.usable()].iloc[rows]
+    head = np.sort(sample.select_dtypes("number").head(40).to_numpy(dtype=float, na_value=np.nan), axis=0)
+    measured = ((np.diff(head, axis=0) > 0).sum(axis=0) > _FEW_CLASSES) & (head % 1 > 0).any(axis=0)
+    sample = sample.drop(columns=sample.head(0).select_dtypes("number").columns[measured])  # cheaply, as most are
     values = sample.nunique()
     repeating = values[(values > 1) & (values <= sample.count() * 0.6)]
     return {

@@ -49,6 +49,7 @@ def tidy(
     """Make a table of raw cells under their headings, or under None where there is no header."""
     limits.check_shape(len(cells), cells.shape[1], "it")
     headings = [""] * cells.shape[1] if names is None else [as_name(heading) for heading in names]
+    cells = cells.copy() if cells.shape[1] > 200 else cells  # one block for each type, so that wide tables are quick
     cells, more = _data_rows(cells.set_axis(range(cells.shape[1]), axis=1), headings)
     if cells.empty:
         raise ValueError("there are no rows of data; check that the table was saved in full")
@@ -84,7 +85,7 @@ def from_frame(name: str, frame: pd.DataFrame) -> Table:
     frame = frame.reset_index(drop=True)
     nested = [at for at, dtype in enumerate(frame.dtypes) if dtype.kind == "O" and frame.iloc[:, at].size]
     for at in reversed([at for at in nested if isinstance(frame.iat[0, at], np.ndarray | list)]):
-        vectors = pd.DataFrame([[] if cell is None else cell for cell in frame.iloc[:, at]])
+        vectors = pd.DataFrame([dict(enumerate(cell)) if np.ndim(cell) else {} for cell in frame.iloc[:, at]])
         parts = [frame.iloc[:, :at], vectors.add_prefix(f"{frame.columns[at]} "), frame.iloc[:, at + 1 :]]
         frame = pd.concat(parts, axis=1)
     return tidy(name, frame, list(frame.columns))

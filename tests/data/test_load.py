@@ -1,0 +1,163 @@
+"""Labels, sources and joins."""
+
+import io
+import zipfile
+
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+from scipy import sparse
+from scipy.spatial.distance import cdist
+
+from boundlib.data.dataset import Distances, Votes
+from boundlib.data.files import load
+from boundlib.data.formats import File
+
+ROWS = 60
+RNG = np.random.default_rng(0)
+TABLE = pd.DataFrame(RNG.normal(size=(ROWS, 4)).round(4), columns=["a1", "a2", "b1", "b2"]).assign(
+    id=[f"r{at}" for at in range(ROWS)], kind=np.resize(["cat", "dog", "eel"], ROWS)
+)
+
+
+def saved(frame, name="data.csv", **options):
+    return File(name, frame.to_csv(**{"index": False} | options).encode())
+
+
+def zipped(members):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w") as archive:
+        for name, content in members:
+            archive.writestr(name, content)
+    return File("all.zip", buffer.getvalue())
+
+
+def picture(seed):
+    buffer = io.BytesIO()
+    Image.fromarray(np.random.default_rng(seed).integers(0, 255, (8, 8), dtype=np.uint8)).save(buffer, "PNG")
+    return buffer.getvalue()
+
+
+def test_a_label_in_doubt_is_not_guessed():
+    assert load(saved(TABLE)).notes == ("Took 'kind' as the label, because no other column looks like classes.",)
+    with pytest.raises(ValueError, match="it could be 'kind', 'sick'"):
+        load(saved(TABLE.assign(sick=np.arange(ROWS) % 2)))
+
+
+def test_a_coordinate_called_y_is_no_label():
+    assert load(saved(TABLE.assign(x=np.arange(ROWS) % 23, y=np.arange(ROWS) % 19))).label == "kind"
+
+
+@pytest.mark.parametrize("label", ["kind", " KIND", 6, "6", -1, "last"])
+def test_ways_to_name_a_column(label):
+    assert list(load(saved(TABLE), label).labels) == list(TABLE["kind"])
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        ({"label": "a1"}, "'a1' is continuous"),
+        ({"label": "sort"}, "no column 'sort'.*'kind'"),
+        ({"label": "kind", "group": "kind"}, "also the group"),
+        ({"sources": {"s": "kind"}}, "no column of features"),
+        ({"kinds": {"data": "distances"}}, "a square of numbers"),
+        ({"kinds": {"other": "votes"}}, "no source 'other'"),
+    ],
+)
+def test_refusals(options, cause):
+    with pytest.raises(ValueError, match=cause):
+        load(saved(TABLE), **options)
+
+
+@pytest.mark.parametrize("columns", [["a1", "a2"], "a*", "1:2", "a1:a2", "a1, a2"])
+def test_sources_and_what_is_left_out(columns):
+    data = load(saved(TABLE.assign(day="2024-01-31", void=np.nan)), sources={"a": columns, "b": "b1"}, group="id")
+    assert {name: list(part) for name, part in data.sources.items()} == {"a": ["a1", "a2"], "b": ["b1"]}
+    assert set(data.notes[1:]) == {
+        "Left out 'b2', as in no source.",
+        "Left out 'day', as dates.",
+        "Left out 'void', as empty.",
+    }
+
+
+def test_rows_without_a_label_go_from_every_source_and_the_groups():
+    table = TABLE.assign(kind=TABLE["kind"].mask(TABLE.index < 2, "?"), site=np.arange(ROWS) // 3)
+    data = load([saved(table[["a1", "site", "kind"]]), saved(table[["b1"]], "b.csv")], "kind", group="site")
+    assert list(data.sources["b"]["b1"]) == list(TABLE["b1"][2:])
+    assert list(data.groups) == list(table["site"][2:])
+    assert "Left out 2 rows with no label." in data.notes
+
+
+@pytest.mark.parametrize("key", [None, "id"])
+def test_join_by_key(key):
+    shuffled = TABLE[["id", "b1"]].drop(index=5).sample(frac=1, random_state=0)
+    shuffled.loc[99] = ["stranger", 0.0]
+    data = load([saved(shuffled, "b.csv"), saved(TABLE[["id", "a1", "kind"]], "a.csv")], key=key)
+    np.testing.assert_array_equal(data.sources["b"].to_numpy()[:, 0], TABLE["b1"].mask(TABLE.index == 5))
+    assert list(data.sources["a"].columns) == ["a1"]
+    assert all(part in " ".join(data.notes) for part in ("column 'id'", "1 row of 'b'", "nothing for 1 row"))
+
+
+def test_a_key_that_repeats_is_refused():
+    with pytest.raises(ValueError, match="repeats 'r0'"):
+        load([saved(TABLE), saved(TABLE[["id", "b1"]].iloc[[0, 0, 1]], "b.csv")], key="id")
+
+
+def test_files_that_do_not_line_up_are_refused_until_the_join_is_named():
+    parts = [saved(TABLE[:31].drop(columns="id"), "train.csv"), saved(TABLE[31:].drop(columns="id"), "test.csv")]
+    with pytest.raises(ValueError, match=r"31 rows.*29.*'stack'.*'class'"):
+        load(parts)
+    assert list(load(parts, join="stack").sources["train"]["b2"]) == list(TABLE["b2"])
+    assert {name: len(labels) for name, labels in load(parts, join="class").labels.items()} == {"train": 31, "test": 29}
+    with pytest.raises(ValueError, match="different labels"):
+        load([saved(TABLE[["a1", "kind"]]), saved(TABLE[["b1", "kind"]][::-1], "b.csv")])
+
+
+def test_files_without_headers_side_by_side():
+    data = load([saved(TABLE[part], f"{part[0]}.csv", header=False) for part in (["a1", "a2"], ["b1", "b2"], ["kind"])])
+    assert list(data.labels) == list(TABLE["kind"])
+    np.testing.assert_array_equal(data.sources["b1"], TABLE[["b1", "b2"]])
+
+
+def test_arrays_stacks_and_sparse_matrices():
+    arrays, matrix = io.BytesIO(), io.BytesIO()
+    np.savez(arrays, x=TABLE[["a1", "a2"]].to_numpy(">f8"), y=TABLE["kind"].to_numpy(str), z=np.ones((ROWS, 5, 5)))
+    sparse.save_npz(matrix, sparse.eye_array(ROWS, format="coo"))
+    data = load([File("all.npz", arrays.getvalue()), File("words.npz", matrix.getvalue())])
+    assert {name: part.shape[1:] for name, part in data.sources.items()} == {"x": (2,), "z": (5, 5), "words": (ROWS,)}
+    assert list(data.labels) == list(TABLE["kind"])
+
+
+def test_a_distance_matrix_follows_its_key_on_both_axes():
+    matrix = cdist(TABLE[["a1", "a2"]], TABLE[["a1", "a2"]])
+    names = list(TABLE["id"])
+    labels = TABLE[["id", "kind"]].sample(frac=0.9, random_state=0)
+    data = load([saved(pd.DataFrame(matrix, names, names), "d.csv", index=True), saved(labels)])
+    assert isinstance(data.sources["d"], Distances)
+    np.testing.assert_allclose(data.sources["d"].matrix, matrix[np.ix_(labels.index, labels.index)])
+
+
+def test_votes_are_matched_by_heading_and_need_no_label():
+    votes = pd.DataFrame({f"votes_{name}": 1 + 7 * (TABLE["kind"] == name) for name in ("eel", "cat", "dog")})
+    source = load(saved(votes.assign(kind=TABLE["kind"])), "kind").sources["data"]
+    assert isinstance(source, Votes)
+    assert source.classes == ["eel", "cat", "dog"]
+    assert load(saved(votes / 10)).labels is None
+    assert isinstance(load(saved(TABLE), sources={"s": "1:3"}).sources["s"], pd.DataFrame)
+
+
+def test_zips_of_tables_and_of_pictures():
+    tables = zipped([saved(TABLE), ("__MACOSX/._data.csv", b"\0"), ("read me.pdf", b"")])
+    assert "'read me.pdf'" in load(tables).notes[0]
+    pictures = zipped((f"top/{name}/{at}.png", picture(at)) for at, name in enumerate(TABLE["kind"]))
+    data = load([pictures, saved(TABLE.assign(id=[f"{at}.png" for at in range(ROWS)])[["id", "a1"]])], "class")
+    rows = [int(name.split("/")[-1][:-4]) for name in data.sources["all"].names]
+    assert list(data.sources["data"]["a1"]) == list(TABLE["a1"][rows])
+
+
+def test_the_options_read_the_same_data_again(tmp_path):
+    TABLE.to_csv(tmp_path / "t.csv", sep=";", decimal=",", index=False)
+    first = load(tmp_path / "t.csv", sources={"a": "a*"})
+    with open(first.files[0], "rb") as file:
+        assert load(file, **first.options).sources["a"].equals(first.sources["a"])
