@@ -8,7 +8,9 @@ import ipywidgets
 import numpy as np
 import pandas as pd
 
+import boundlib
 from boundlib.dashboard.controls import Button, Choice, Control, Slider, Steps
+from boundlib.dashboard.examples import example_study
 from boundlib.dashboard.panel import Panel
 from boundlib.dashboard.state import State
 from boundlib.data.dataset import Dataset, Distances, Progress
@@ -43,12 +45,13 @@ def pictures_section(source: Any = None) -> ipywidgets.VBox:
 
 
 def tree_panel(source: Any = None) -> Panel:
-    """A picture beside its ellipses, with sliders for the level and the rotation."""
-    state = State.of(source)
+    """A picture of a Study or a Dataset beside its ellipses, with sliders for the level and the rotation."""
+    state = State() if isinstance(source, Dataset) else State.of(source)
+    given = _pictures(source) if isinstance(source, Dataset) else {}
 
     def shown() -> dict[str, Pictures]:
         own = _own(state)
-        return (_pictures(own.data) if own else {}) or _few_drawn()
+        return given or (_pictures(own.data) if own else {}) or _few_drawn()
 
     def controls() -> list[Control]:
         pictures = shown()
@@ -93,11 +96,11 @@ def paper_panel(source: Any = None) -> Panel:
         own = _own(state) if data == "own" else None
         key = own or (seed, variability)
         if fit is None or fit.key != key:
-            fit = None  # free the old pictures before the new ones are drawn
+            fit = None  # its study holds the old pictures: free them before new ones are drawn
             fit = _Fit.of(key, own, progress)
         elif fit.study is None and fit.owed:
             fit.owed = False
-            fit.study = _analysed(fit.data, progress)
+            fit.study = _drawn_study(state, seed, variability, progress)
         else:
             fit.owed = fit.study is None
         chosen = delta if rule == "paper" else None
@@ -107,9 +110,14 @@ def paper_panel(source: Any = None) -> Panel:
             f"experiments = [bl.paper_experiment(data, p=p, delta={chosen}) for p in (1, 2)]\n"
             f"paper_view(experiments, bl.analyze(data), unit={unit!r}, curves={curves!r})"
         )
-        notes = () if own else fit.data.notes
         return paper_view(
-            fit.experiments(chosen), fit.study, unit=unit, curves=curves, samples=fit.samples, notes=notes, code=code
+            fit.experiments(chosen),
+            fit.study,
+            unit=unit,
+            curves=curves,
+            samples=fit.samples,
+            notes=fit.notes,
+            code=code,
         )
 
     question = "What do the paper's bounds look like, for each source and for both?"
@@ -124,8 +132,8 @@ class _Fit:
     """The slow work on one data set, kept while the other controls move."""
 
     key: Any
-    data: Dataset
     study: Any
+    notes: tuple[str, ...]
     samples: dict[str, Any]
     owed: bool
     """Whether the next drawing, which follows at once, is to make the study."""
@@ -137,7 +145,7 @@ class _Fit:
         sources = {name: source for name, source in data.sources.items() if _has_distances(source)}
         first = paper_experiment(sources, data.labels, 1, progress=stretch(progress, 0.4, 0.9))
         progress(0.9, "Finding the centres at p = 2")
-        return cls(key, data, own, _samples(data), own is None, {None: [first, first.redone(2)]})
+        return cls(key, own, data.notes, _samples(data), own is None, {None: [first, first.redone(2)]})
 
     def experiments(self, delta: float | None) -> list[Experiment]:
         """Those of the default rule are kept, and those of the latest δ."""
@@ -147,10 +155,15 @@ class _Fit:
         return self.by_delta[delta]
 
 
-def _analysed(data: Dataset, progress: Progress) -> Any:
-    from boundlib.study.analysis import analyze
+def _drawn_study(state: State, seed: int, variability: float, progress: Progress) -> Any:
+    def report(share: float, _doing: str) -> None:
+        progress(share, "Estimating the cross-fitted floor")
 
-    return analyze(data, progress=lambda share, _: progress(share, "Estimating the cross-fitted floor"))
+    if (seed, variability) == (0, 1):
+        return state.study if state.example == "drawn" else example_study("drawn", report)
+    return boundlib.analyze(
+        drawn(seed, variability, progress=stretch(report, 0, 0.1)), progress=stretch(report, 0.1, 1)
+    )
 
 
 def _following(panel: Panel) -> Panel:

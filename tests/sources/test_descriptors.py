@@ -54,8 +54,9 @@ def test_classes_that_differ_only_in_grain_are_told_apart():
 
 
 def test_labels_that_have_nothing_to_do_with_the_pictures(signatures):
-    floor = analyze(signatures[0], np.random.default_rng(0).permutation(signatures[1])).floor()
-    assert floor.value == pytest.approx(0.75, abs=0.06)
+    study = analyze(signatures[0], np.random.default_rng(0).permutation(signatures[1]))
+    assert study.floor().high == pytest.approx(0.75, abs=0.01)
+    assert study.information().low == 0
 
 
 @pytest.mark.parametrize("name", ["faces", "signatures"])
