@@ -8,7 +8,8 @@ costs O(n k d), in place of O(n k d²).
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from boundlib.jit import kernel
 
 RIDGE = 1e-6  # keeps the likelihood finite where a column takes one value in each class
 TRIAL_STEPS = 8
@@ -93,7 +94,7 @@ def moments(standard: np.ndarray, posterior: np.ndarray) -> tuple[np.ndarray, np
     return means, ((1 + RIDGE) * standard @ standard.T - (sizes * means).T @ means) / standard.shape[1]
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _em(white: np.ndarray, posterior: np.ndarray, steps: int, tolerance: float) -> float:
     """Improve `posterior` in place, and return the log-likelihood over that of one Gaussian."""
     count, size = posterior.shape
@@ -124,7 +125,7 @@ def _em(white: np.ndarray, posterior: np.ndarray, steps: int, tolerance: float) 
     return gain
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _invert(matrix: np.ndarray) -> float:
     """Invert in place a matrix similar to a positive definite one, and return its log-determinant.
 
@@ -144,7 +145,7 @@ def _invert(matrix: np.ndarray) -> float:
     return log_determinant
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _normalise(scores: np.ndarray, offsets: np.ndarray, posterior: np.ndarray) -> float:
     """Write the softmax of scores + offsets into `posterior`, and return the sum of the log normalisers."""
     count, size = scores.shape
@@ -166,7 +167,7 @@ def _normalise(scores: np.ndarray, offsets: np.ndarray, posterior: np.ndarray) -
     return log_total + np.log(product)
 
 
-@njit(cache=True, nogil=True)
+@kernel()
 def _k_means(points: np.ndarray, draws: np.ndarray) -> np.ndarray:
     """A rough k-means++ partition of `points[column, row]` as a hard posterior, seeded by a uniform draw per class.
 

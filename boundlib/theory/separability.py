@@ -1,7 +1,7 @@
 """Which directions carry the classes? The discriminant criteria of the class means and the spread within classes."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -105,16 +105,16 @@ class Separability:
         return "\n".join([*lines, *self.notes])
 
 
-def separability(features: Any, labels: Any, *, shrinkage: float | None = None) -> Separability:
+def separability(features: Any, labels: Any, *, shrinkage: float | Literal["auto"] | None = None) -> Separability:
     """The discriminant spectrum of labelled rows. K and R are weighted by class share, with divisor n.
 
     Constant and dependent columns add no dimension. If R is singular in what remains, as with more columns than rows,
     some roots are infinite. R is then replaced by (1 − s) R + s diag(K + R), with Ledoit and Wolf's s. Giving
-    `shrinkage` sets s for any data.
+    `shrinkage`, as s or as "auto", does the same for any data.
     """
     rows, codes, classes = labelled_rows(features, labels)
-    if shrinkage is not None and not 0 < shrinkage <= 1:
-        raise ValueError(f"the shrinkage is {shrinkage}; give a share above 0 and up to 1, or None")
+    if shrinkage not in (None, "auto") and (isinstance(shrinkage, str) or not 0 < shrinkage <= 1):
+        raise ValueError(f"the shrinkage is {shrinkage}; give a share above 0 and up to 1, 'auto' or None")
     if min(rows.shape) > MAX_DIMENSION:
         raise ValueError(f"both the rows and the columns number over {MAX_DIMENSION:,}; pass fewer of either")
     mean, scale = standard_scale(rows)
@@ -130,7 +130,9 @@ def separability(features: Any, labels: Any, *, shrinkage: float | None = None) 
     notes = []
     if size < rows.shape[1]:
         notes.append(f"The {rows.shape[1]:,} columns span only {size:,} dimensions here, so d is {size:,}.")
-    if shrinkage is None and np.linalg.eigvalsh(within / np.sqrt(np.outer(total, total)))[0] < 1e-10:
+    if shrinkage == "auto":
+        shrinkage = _shrinkage(spanned)
+    elif shrinkage is None and np.linalg.eigvalsh(within / np.sqrt(np.outer(total, total)))[0] < 1e-10:
         shrinkage = _shrinkage(spanned)
         notes.append(
             "In some direction no class has any spread, so the exact trace is infinite. "

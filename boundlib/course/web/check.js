@@ -1,0 +1,20 @@
+export default {
+  render({ model, el }) {
+    const rows = model.get("labels").map((label) => {
+      const reply = make("span.bl-reply", { role: "status" });
+      const box = make("input", { type: "text", ariaLabel: label, autocomplete: "off", oninput: () => (reply.textContent = "") });
+      const ask = (event) => {
+        event.preventDefault();
+        model.send({ do: "judge", label, text: box.value });
+      };
+      model.on("msg:custom", (message) => {
+        if (message.label !== label) return;
+        reply.textContent = message.reply;
+        reply.dataset.right = message.right;
+      });
+      const field = make("label", {}, make("span", {}, label), box, make("span", {}, model.get("unit")));
+      return make("form", { onsubmit: ask }, field, make("button.bl-button", {}, "Check"), reply);
+    });
+    el.append(make("div.bl.bl-question", {}, ...rows));
+  },
+};

@@ -1,0 +1,73 @@
+"""What is lost by keeping only a few discriminant features, measured on held-out rows."""
+
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pandas as pd
+
+from boundlib.study.study import Study
+from boundlib.theory.rows import standard_scale
+from boundlib.theory.separability import Separability, separability
+
+MOST_ROWS = 20_000
+MOST_COLUMNS = 700
+COMPONENTS = 300
+
+
+class Directions(NamedTuple):
+    """The criteria of some sources, the positions of the rows used, and their `held_out_mistakes`."""
+
+    found: Separability
+    rows: np.ndarray
+    mistakes: pd.DataFrame
+    notes: tuple[str, ...]
+
+
+_KEPT: WeakKeyDictionary[Study, dict[frozenset[str], Directions]] = WeakKeyDictionary()
+
+
+def study_directions(study: Study, *names: str) -> Directions:
+    """Computed once for each set of sources, in the study's own folds, so that groups and copies stay together."""
+    kept, key = _KEPT.setdefault(study, {}), frozenset(names or study.names)
+    if key in kept:
+        return kept[key]
+    folds, notes = study.folds(*names), []
+    rows = np.arange(len(folds.labels))
+    if len(rows) > MOST_ROWS:
+        rows = np.sort(np.random.default_rng(study.seed).choice(rows, MOST_ROWS, replace=False))
+        notes.append(f"The discriminant features come from {MOST_ROWS:,} rows drawn at random.")
+    features, codes = study.features(*names)[rows], folds.labels[rows]
+    if min(features.shape) > MOST_COLUMNS:
+        from sklearn.decomposition import PCA
+
+        features = PCA(COMPONENTS, random_state=study.seed).fit_transform(features * standard_scale(features)[1])
+        notes.append(f"The discriminant features come from the first {COMPONENTS} principal components.")
+    found = separability(features, np.array(study.classes, object)[codes])
+    kept[key] = Directions(found, rows, held_out_mistakes(features, codes, folds.fold[rows]), (*notes, *found.notes))
+    return kept[key]
+
+
+def feature_counts(most: int) -> list[int]:
+    """The numbers of features worth trying: each up to 12, and a few more up to `most`."""
+    return sorted({*range(min(most, 12)), *map(round, np.geomspace(min(most, 12), most, 8))})
+
+
+def held_out_mistakes(rows: np.ndarray, codes: np.ndarray, folds: np.ndarray) -> pd.DataFrame:
+    """Whether the plug-in rule on the first k discriminant features errs: a row per object and a column per k.
+
+    Directions and rule are both fitted without the row's own fold.
+    """
+    counts = feature_counts(min(len(np.unique(codes)) - 1, rows.shape[1]))
+    wrong = np.zeros((len(rows), len(counts)), bool)
+    for fold in np.unique(folds):
+        test = folds == fold
+        train, known = rows[~test], codes[~test]
+        if not (np.ptp(train, axis=0).any() and 1 < len(np.unique(known)) < len(known)):
+            wrong[test] = (codes[test] != np.bincount(known).argmax())[:, None]  # nothing to fit, so guess
+            continue
+        found = separability(train, known, shrinkage="auto")
+        features = found.transform(rows[test])
+        for at, count in enumerate(counts):
+            wrong[test, at] = np.array(found.classes)[found.scores(features[:, :count]).argmax(axis=1)] != codes[test]
+    return pd.DataFrame(wrong, columns=pd.Index(counts, name="features"))

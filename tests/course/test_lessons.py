@@ -1,0 +1,142 @@
+"""What the lessons say must be true, and what they ask for must be possible."""
+
+import ast
+import contextlib
+import io
+import math
+import re
+from functools import cache
+from pathlib import Path
+from types import SimpleNamespace
+
+import nbformat
+import pytest
+from course.facts import FACTS, GIVEN, READINGS
+
+from boundlib.course.lessons import LESSONS
+from boundlib.course.questions import Check, Prediction
+from boundlib.dashboard.panel import Panel
+
+ROOT = Path(__file__).parents[2]
+FOLDER = ROOT / "notebooks" / "lessons"
+SHAPE = ["The puzzle", "Predict", "Try it", "By hand", "The theorem", "Where it breaks", "Exercises"]
+each_lesson = pytest.mark.parametrize("number", range(1, len(LESSONS) + 1))
+
+
+@cache
+def lesson(number):
+    """A lesson's cells, its prose, and the widgets that its cells end in."""
+    cells = nbformat.read(FOLDER / LESSONS[number - 1].file, as_version=4).cells
+    names, shown = {}, []
+    for cell in cells:
+        if cell.cell_type == "code":
+            *steps, last = ast.parse(cell.source).body
+            with contextlib.redirect_stdout(io.StringIO()):
+                exec(ast.unparse(ast.Module(steps, [])), names)
+                shown.append((eval if isinstance(last, ast.Expr) else exec)(ast.unparse(last), names))
+    shown += [child for each in shown for child in getattr(each, "children", ())]
+    panels, checks, (prediction,) = (
+        [each for each in shown if isinstance(each, kind)] for kind in (Panel, Check, Prediction)
+    )
+    for panel in panels:
+        panel.wait()
+    text = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown").replace("\u00a0", " ")
+    return SimpleNamespace(cells=cells, text=text, panels=panels, checks=checks, prediction=prediction)
+
+
+def test_the_list_the_folder_and_the_page_for_teachers_agree():
+    assert sorted(path.name for path in FOLDER.glob("*.ipynb")) == [each.file for each in LESSONS]
+    page = (ROOT / "docs" / "teaching.md").read_text(encoding="utf-8")
+    for each in LESSONS:
+        (row,) = [line for line in page.splitlines() if f"[{each.title}](../notebooks/lessons/{each.file})" in line]
+        assert row.endswith(f"| {each.minutes} | {', '.join(map(str, each.needs)) or '–'} |")
+
+
+@each_lesson
+def test_every_lesson_has_the_one_shape(number):
+    found, listed = lesson(number), LESSONS[number - 1]
+    assert found.text.startswith(f"# {number}. {listed.title}\n\n*{listed.aim} About {listed.minutes} minutes")
+    assert re.findall(r"^## (.*)", found.text, re.M) == SHAPE
+    assert found.panels
+    assert len(re.findall(r"^### \d", found.text, re.M)) == found.text.count("<details>") == len(found.checks) >= 3
+    assert all(len(cell.source.splitlines()) <= 10 for cell in found.cells if cell.cell_type == "code")
+    assert all((FOLDER / link).is_file() for link in re.findall(r"\]\((.*?)\)", found.text))
+
+
+@each_lesson
+def test_every_number_in_the_prose_is_computed_or_given(number):
+    """Decimals, percentages and whole numbers past 20 must equal a known value, to the digits shown."""
+    found = lesson(number)
+    answers = [answer for check in found.checks for answer in check.answers.values()]
+    known = [*answers, *FACTS[number](), *GIVEN[number]]
+    prose = "\n".join([found.text.split("\n", 3)[3], found.prediction.right, found.prediction.why])
+    unknown = set()
+    for digits, places, percent in re.findall(r"(\d+(?:,\d{3})*(?:\.(\d+))?)( %)?", re.sub(r"\\frac\d\d", "", prose)):
+        scale, value = 100 if percent else 1, float(digits.replace(",", ""))
+        if (places or percent or value > 20) and all(
+            abs(scale * abs(x) - value) > 0.5001 / 10 ** len(places) for x in known
+        ):
+            unknown.add(digits + percent)
+    assert not unknown
+
+
+@each_lesson
+def test_the_folded_answers_pass_their_own_checks_and_the_slips_do_not(number):
+    found = lesson(number)
+    for check, fold in zip(found.checks, re.findall(r"<details>(.*?)</details>", found.text, re.S), strict=True):
+        written = re.findall(r"\d+(?:,\d{3})*(?:\.\d+)?(?: %)?", fold)
+        for label in check.answers:
+            assert any(check.judge(label, text)[0] for text in written), label
+        for slip, hint in check.slips.items():
+            assert any(check.judge(label, f"{slip:.6f}") == (False, hint) for label in check.answers), hint
+
+
+def reaches(control, wanted):
+    if "options" in control:
+        return wanted in [label for _, label in control["options"]]
+    value = float(wanted.removesuffix(" %")) / (100 if control["unit"] == "%" else 1)
+    steps = (value - control["low"]) / control["step"]
+    return control["low"] <= value <= control["high"] and math.isclose(steps, round(steps), abs_tol=1e-6)
+
+
+@each_lesson
+def test_every_control_and_setting_that_is_named_can_be_reached(number):
+    """Outside the theorem's box, bold type is kept for controls, as in "set **Noise** to 20 %"."""
+    found = lesson(number)
+    controls = [control for panel in found.panels for control in panel.form["controls"]]
+    labels = {control["label"] for control in controls} | {
+        title for p in found.panels for title, _ in p.form["scenarios"]
+    }
+    labels |= {label for control in controls for _, label in control.get("options", [])}
+    text = re.sub(r"^>.*", "", found.text, flags=re.M)
+    assert set(re.findall(r"\*\*(.+?)\*\*", text)) <= labels
+    for label, wanted in re.findall(r"\*\*([^*]+)\*\* to (\d+ in \d+|\d+(?:\.\d+)?(?: %)?)", text):
+        assert any(reaches(control, wanted) for control in controls if control["label"] == label), (label, wanted)
+
+
+@pytest.mark.parametrize(("number", "place", "settings", "expected"), READINGS)
+def test_the_figures_show_what_the_exercises_say(number, place, settings, expected):
+    panel = lesson(number).panels[place]
+    first = {control["name"]: control["value"] for control in panel.form["controls"]}
+    view = panel.set(**first | settings).wait()
+    assert re.search(expected, f"{view!r} {view.details}".replace("\\xa0", " ").replace("\u00a0", " "))
+
+
+@pytest.mark.parametrize("number", [1, 2, 4, 5, 6, 7, 8, 9])
+def test_no_scenario_or_end_of_a_control_gives_an_empty_plot(number):
+    for panel in lesson(number).panels:
+        if panel.heading["question"]:  # a section of the dashboard, which has tests of its own
+            continue
+        first = {control["name"]: control["value"] for control in panel.form["controls"]}
+        changes = [settings for _, settings in panel.form["scenarios"]]
+        for control in panel.form["controls"]:
+            values = [value for value, _ in control.get("options", [])] or [
+                control.get("low", 1),
+                control.get("high", 2),
+            ]
+            changes += [{control["name"]: value} for value in (values[0], values[-1])]
+        for change in changes:
+            view = panel.set(**first | change).wait()
+            assert "nan" not in repr(view).split()
+            assert all(figure["data"] for figure in view.figures.values())
+        exec(view.code, {})
