@@ -6,6 +6,7 @@ import shutil
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -145,11 +146,11 @@ def _report(
     seed: int,
     **options: Any,
 ) -> None:
-    from boundlib.report.saving import check_target
+    from boundlib.data.saving import check_report_target, check_target
 
     inputs = [*files, *(predictions or ())]
     if html:
-        check_target(html, inputs)
+        check_report_target(html, inputs)
     if csv:
         check_target(csv, inputs, folder=True)
 
@@ -164,12 +165,13 @@ def _report(
 
         from boundlib import analyze, report
 
+        data = replace(data, notes=(*data.notes, *getattr(classifiers, "notes", ())))
         study = analyze(data, seed=seed, progress=progress)
         result = report.summary(study, classifiers) if as_json else report.summary_text(study, classifiers, unit)
         if html:
-            report.write_report(study, html, classifiers=classifiers, unit=unit, progress=progress)
+            report.write_report(study, html, classifiers, unit, progress)
         if csv:
-            report.write_tables(study, csv, classifiers=classifiers, unit=unit, progress=progress)
+            report.write_tables(study, csv, classifiers, unit, progress, tuple(inputs))
     if as_json:
         print(json.dumps(result, indent=2, allow_nan=False))
         return

@@ -165,8 +165,8 @@ def _are_scores(frame: pd.DataFrame, classes: list[str]) -> bool:
     return roles.are_shares(frame) or bool((match_classes(frame.to_numpy().ravel(), classes) < 0).mean() > 0.1)
 
 
-def _decisions(values: pd.Series, labels: np.ndarray, alone: bool, where: str) -> tuple[np.ndarray | None, str]:
-    """One column as a class for each row: from names, from codes 0, 1, 2, or from the score of one of two classes."""
+def _decisions(values: pd.Series, labels: np.ndarray, alone: bool, where: str) -> tuple[Any, str]:
+    """One column as a classifier, or None, and a note: from names, codes 0, 1, 2, or the score of one of two classes."""
     classes = class_names(labels)
     codes = match_classes(values, classes)
     numeric = values.dtype.kind in "iuf"
@@ -187,10 +187,9 @@ def _decisions(values: pd.Series, labels: np.ndarray, alone: bool, where: str) -
         above = (values > cut).to_numpy(dtype=int)
         meant = [name for group in roles.heading_classes([str(values.name)], classes).values() for name in group]
         order = sorted(classes, key=meant.__contains__) if meant else _assumed_order(above, labels, where)
-        return np.array(order, dtype=object)[above], f"{values.name!r} above {cut} was taken to mean {order[1]!r}."
-    note = (
-        f"{quoted(values[codes < 0].unique())} is no class of the data, and counts as wrong." if min(codes) < 0 else ""
-    )
+        scores = pd.DataFrame({order[0]: 2 * cut - values, order[1]: values}).reset_index(drop=True)
+        return scores, f"{values.name!r} above {cut} was taken to mean {order[1]!r}."
+    note = f"{quoted(values[codes < 0].unique())} is no class, and counts as wrong." if min(codes) < 0 else ""
     return np.where(codes >= 0, np.array(classes, dtype=object)[codes], values.to_numpy(dtype=object)), note
 
 

@@ -2,11 +2,13 @@
 
 import io
 import json
+import re
 import struct
 import subprocess
 import sys
 import zipfile
 import zlib
+from pathlib import Path
 
 import numpy as np
 import openpyxl
@@ -98,3 +100,9 @@ def answers(tmp_path_factory):
 @pytest.mark.parametrize("case", CASES)
 def test_the_refusal_names_the_limit(answers, case):
     assert CASES[case][1] in answers[case]
+
+
+def test_the_docs_state_every_limit():
+    page = (Path(__file__).parents[2] / "docs" / "your-data.md").read_text(encoding="utf-8")
+    stated = re.findall(r"\| ([\d,]+)(?: MB)? \|", page)
+    assert sorted(stated) == sorted(f"{each.most:,}" for each in vars(limits).values() if type(each) is limits.Limit)

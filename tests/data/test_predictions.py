@@ -57,7 +57,7 @@ def test_one_score_for_two_classes(heading):
     table, data, p = problem(["cat", "dog"])
     score = {"score": p["dog"], "p(cat)": p["cat"], "logit": np.log(p["dog"] / p["cat"])}[heading]
     found = read_predictions(saved({heading: score}), data)
-    assert list(found["model"]) == list(p.idxmax(axis=1)[table.index % 10 > 0])
+    assert list(found["model"].idxmax(axis=1)) == list(p.idxmax(axis=1)[table.index % 10 > 0])
     assert "taken to mean" in found.notes[0]
 
 

@@ -1,0 +1,41 @@
+"""Starting the command, a report on the penguins, and reading a large CSV file beside pandas."""
+
+import subprocess
+import sys
+import tempfile
+import timeit
+from collections.abc import Callable, Iterator
+from functools import partial
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import boundlib as bl
+
+
+def _best(work: Callable[[], object]) -> float:
+    """The least of four wall times, so that the first run's compiling does not count."""
+    return min(timeit.repeat(work, number=1, repeat=4))
+
+
+def _python(*arguments: object) -> str:
+    start = partial(subprocess.run, [sys.executable, *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
+    return f"{_best(start):.2f} s"
+
+
+def run() -> Iterator[tuple[str, str, str]]:
+    yield "`import boundlib`, in a new process", _python("-c", "import boundlib"), "0.3 s"
+    yield "`boundlib --help`", _python("-m", "boundlib", "--help"), "0.3 s"
+    report = ("-m", "boundlib", "report", files("boundlib") / "data/sets/penguins.csv")
+    yield "`boundlib report` on the penguins", _python(*report), "3 s"
+    with tempfile.TemporaryDirectory() as folder:
+        yield "The same with `--html`", _python(*report, "--html", Path(folder, "report.html")), "3 s"
+        rng = np.random.default_rng(0)
+        table = pd.DataFrame(rng.normal(size=(10_000, 50)).round(4)).add_prefix("x")
+        header, body = table.assign(label=rng.choice(["a", "b"], len(table))).to_csv(index=False).split("\n", 1)
+        path = Path(folder, "large.csv")
+        path.write_text(f"{header}\n{body * 100}")
+        ours, theirs = _best(partial(bl.load, path)), _best(partial(pd.read_csv, path))
+        yield "`load` on a CSV of 1,000,000 rows × 50 columns", f"{ours:.1f} s; `pandas.read_csv` {theirs:.1f} s", ""

@@ -1,0 +1,65 @@
+"""What the browser is told about uploaded tables, and what its answers mean to `load`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from boundlib.data import roles
+from boundlib.data.assembly import feature_columns
+from boundlib.data.labels import as_name, counted
+from boundlib.data.tables import Table, arranged
+from boundlib.plots.style import Json
+from boundlib.plots.view import table_html
+
+PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 40
+
+
+def describe(tables: Sequence[Table], join: str | None) -> Json:
+    """A preview of each file, how each column was read, and the likely label."""
+    seen = arranged(tables, join)
+    gaps = {table: table.frame.isna().sum().to_dict() for table in seen}
+    columns = [
+        {
+            "name": name,
+            "column": column,
+            "file": table.name,
+            "kind": table.kind(column),
+            "gaps": gaps[table][column],
+            "note": table.columns[column].note if column in table.columns else "",
+        }
+        for name, (table, column) in feature_columns(seen).items()
+    ]
+    label, why = roles.guess_label(seen)
+    return {
+        "files": [_preview(table) for table in seen],
+        "several": len(tables) > 1,
+        "join": join or "",
+        "columns": columns,
+        "names": list(dict.fromkeys(column for table in seen for column in table.frame.columns)),
+        "candidates": list(dict.fromkeys(column for table in seen for column in roles.label_candidates(table))),
+        "label": label or "",
+        "why": f"Chosen {why}." if label else "The column that holds each row's class.",
+    }
+
+
+def _preview(table: Table) -> Json:
+    rows, columns = table.frame.shape
+    head = table.frame.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS].map(
+        lambda cell: None if pd.isna(cell) else as_name(cell)[:40]
+    )
+    if table.block is None:
+        size = f"{counted(rows, 'row')} × {counted(columns, 'column')}"
+    else:
+        size = counted(rows, "sparse row" if hasattr(table.block, "nnz") else "picture")
+    return {"name": table.name, "size": size, "html": table_html(head) if columns else "", "notes": list(table.notes)}
+
+
+def source_columns(names: Sequence[str], runs: Sequence[Sequence[Any]]) -> dict[str, list[str]]:
+    """From runs of [source, first position, last position] to the `sources` of `load`, with long runs as ranges."""
+    sources: dict[str, list[str]] = {}
+    for source, first, last in runs:
+        span = f"{names[first]}:{names[last]}"
+        short = last - first < 4 or span.count(":") > 1 or span in names
+        sources.setdefault(source, []).extend(names[first : last + 1] if short else [span])
+    return sources

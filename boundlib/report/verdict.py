@@ -1,0 +1,100 @@
+"""The verdict and the few numbers behind it, the same on a page, in a terminal and as JSON."""
+
+import textwrap
+from collections.abc import Mapping
+from dataclasses import asdict
+from typing import Any
+
+from boundlib import __version__
+from boundlib.data.labels import counted, quoted
+from boundlib.plots.style import amount, percent
+from boundlib.plots.view import View, prose, strong
+from boundlib.study.estimate import Estimate
+from boundlib.study.redundancy import Redundancy
+from boundlib.study.study import Study
+from boundlib.study.verdict import Verdict
+
+Classifiers = Mapping[str, Any] | None
+
+
+def judged(study: Study, classifiers: Classifiers) -> tuple[Verdict, dict[str, Redundancy]]:
+    """The verdict, which is on the best classifier if there are any, and each one's redundancy, best first."""
+    results = {str(name): study.redundancy(each) for name, each in (classifiers or {}).items()}
+    results = dict(sorted(results.items(), key=lambda item: item[1].error.value))
+    return next(iter(results.values())).verdict if results else study.verdict(), results
+
+
+def size(study: Study) -> str:
+    """'344 rows, 3 classes, 1 source'."""
+    return f"{counted(study.rows, 'row')}, {len(study.classes):,} classes, {counted(len(study.names), 'source')}"
+
+
+def verdict_view(study: Study, classifiers: Classifiers = None, unit: str = "bits") -> View:
+    """The verdict in words, a row for each source and classifier, and the notes on the data."""
+    verdict, results = judged(study, classifiers)
+    on = prose("\n\nThis is the verdict on {}.", strong(next(iter(results)))) if results else ""
+    sets = {name: (name,) for name in study.names}
+    rows = [*sets.items(), *[("all together", ())] * (len(sets) > 1)]
+    tables = {
+        "Sources": {
+            "Source": [title for title, _ in rows],
+            "Floor (95 %)": [str(study.floor(*names)) for _, names in rows],
+            "Best error reached": [percent(study.reached(*names).value) for _, names in rows],
+            "Information": [amount(study.information(*names).value, unit) for _, names in rows],
+        }
+    }
+    if results:
+        tables["Classifiers"] = {
+            "Classifier": list(results),
+            "Error (95 %)": [str(result.error) for result in results.values()],
+            "Over the floor": [str(result.excess) for result in results.values()],
+            "Of which redundancy": [percent(result.redundancy.value) for result in results.values()],
+        }
+    head, colon, rest = verdict.text.partition(": ")
+    answer = prose("{} {}", strong(head + ":"), rest) if colon else prose("{}", verdict.text)
+    return View(answer + on, tables=tables, notes=study.notes)
+
+
+def summary_text(study: Study, classifiers: Classifiers = None, unit: str = "bits") -> str:
+    """The verdict view for a terminal."""
+    view = verdict_view(study, classifiers, unit)
+    label = getattr(study.data, "label", None)
+    lines = [f"{study.data.name}: {size(study)}"]
+    lines += textwrap.wrap(f"Classes{f' of {label!r}' if label else ''}: {quoted(study.classes)}", 100)
+    lines += ["", *textwrap.wrap(repr(view), 100)]
+    for table in view.tables.values():
+        columns = [[heading, *(" ".join(cell.split())[:40] for cell in cells)] for heading, cells in table.items()]
+        padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in columns]
+        lines += ["", *("   ".join(row).rstrip() for row in zip(*padded, strict=True))]
+    notes = [
+        line for note in view.notes for line in textwrap.wrap(note, 100, initial_indent="- ", subsequent_indent="  ")
+    ]
+    return "\n".join(lines + (["", "Notes", *notes] if notes else []))
+
+
+def summary(study: Study, classifiers: Classifiers = None) -> dict[str, Any]:
+    """Plain values for JSON. Errors are shares of one, and information is in nats."""
+
+    def ends(estimate: Estimate) -> dict[str, float]:
+        return {"value": estimate.value, "low": estimate.low, "high": estimate.high}
+
+    def figures(*names: str) -> dict[str, Any]:
+        return {what: ends(getattr(study, what)(*names)) for what in ("floor", "reached", "information")}
+
+    verdict, results = judged(study, classifiers)
+    return {
+        "rows": int(study.rows),
+        "label": getattr(study.data, "label", None),
+        "classes": [str(name) for name in study.classes],
+        **figures(),
+        "verdict": asdict(verdict),
+        "sources": {name: figures(name) for name in study.names},
+        "classifiers": {
+            name: {what: ends(getattr(result, what)) for what in ("error", "excess", "coarseness", "redundancy")}
+            | {"rate": result.rate, "verdict": asdict(result.verdict)}
+            for name, result in results.items()
+        },
+        "notes": list(study.notes),
+        "seed": study.seed,
+        "version": __version__,
+    }

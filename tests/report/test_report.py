@@ -1,0 +1,91 @@
+import csv
+import re
+from html import unescape
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.naive_bayes import GaussianNB
+
+import boundlib as bl
+from boundlib.report import report_html, summary, write_tables
+
+TAG, FORMULA = "</script><img src=x onerror=alert(1)>", "=1+1"
+RNG = np.random.default_rng(0)
+CODES = np.arange(150) % 2
+LABELS = np.array([TAG, FORMULA])[CODES]
+X = RNG.normal(size=(150, 4)) + CODES[:, None]
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    path = tmp_path_factory.mktemp("data") / "<b>data.txt"
+    pd.DataFrame(X, columns=[TAG, "b", "c", "d"]).assign(label=LABELS).to_csv(path, index=False)
+    return bl.analyze(bl.load(path, sources={TAG: "1:2", FORMULA: "3:4"}), seed=3)
+
+
+def visible(html):
+    return re.sub(r"<(script|style).*?</\1>", "", html, flags=re.DOTALL)
+
+
+def test_contents_come_in_order_and_names_stay_text(study):
+    html = report_html(study, {TAG: GaussianNB(), "lazy": [TAG] * 150})
+    text = visible(html)
+    order = ["verdict", "theory", "sources", "ensemble", "redundancy", "problem", "notes", "method", "settings"]
+    assert re.findall(r'<article id="(\w+)"', text) == order
+    assert str(study.floor()) in text
+    assert "does not apply" not in text
+    assert TAG not in html
+    assert "<b>data" not in html
+    assert not re.search(r"(src|href)=\"(?!#|data:)", text)
+    assert str(Path(study.data.files[0]).parent) not in html
+
+
+def test_the_code_in_the_report_reproduces_it(study, monkeypatch):
+    monkeypatch.chdir(Path(study.data.files[0]).parent)
+    first, names = report_html(study), {}
+    exec(unescape(re.search(r"<pre>(.*?)</pre>", first, re.DOTALL)[1]), names)
+    assert summary(names["study"])["sources"] == summary(study)["sources"]
+    assert Path("report.html").is_file()
+
+
+def test_tables_hold_numbers_and_no_formulas(study, tmp_path):
+    paths = write_tables(study, tmp_path / "tables")
+    cells = {cell for path in paths for row in csv.reader(path.read_text("utf-8-sig").splitlines()) for cell in row}
+    assert f"'{FORMULA}" in cells
+    assert not any(cell.startswith("=") for cell in cells)
+    assert pd.read_csv(paths[0])["floor"].iloc[-1] == pytest.approx(study.floor().value, abs=1e-12)
+
+
+def test_an_input_is_never_overwritten(study):
+    with pytest.raises(ValueError, match="one of the inputs"):
+        study.report(study.data.files[0])
+
+
+def test_a_failed_write_leaves_the_old_report(study, tmp_path, monkeypatch):
+    def disk_fills(path, content):
+        path.write_text("half")
+        raise OSError("no space left")
+
+    (tmp_path / "report.html").write_text("old")
+    monkeypatch.setattr(Path, "write_bytes", disk_fills)
+    with pytest.raises(OSError, match="no space"):
+        study.report(tmp_path / "report.html")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        (bl.Votes(pd.DataFrame(RNG.dirichlet([1, 1], 100), columns=["a", "b"])),),
+        ({"near": X, "far": X[:100, :2]}, {"near": LABELS, "far": LABELS[:100]}),
+        (bl.Distances(np.abs(X[:, :1] - X[:, 0])), CODES),
+    ],
+    ids=["votes alone", "sources that share only classes", "distances"],
+)
+def test_every_kind_of_study_has_a_report(arguments):
+    study = bl.analyze(*arguments)
+    text = visible(report_html(study, unit="nats"))
+    assert str(study.floor()) in text
+    assert text.count("data-figure") > 2
