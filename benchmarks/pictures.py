@@ -40,8 +40,7 @@ def against_the_twin(pictures: list) -> float:
 def analysis(per_class: int) -> tuple[float, float]:
     """Seconds, and the most megabytes held at once, the pictures included."""
     data = bl.drawn(per_class=per_class)
-    pictures, labels = data.sources["signatures"], data.labels["signatures"]
-    del data
+    pictures, labels = data.sources["signatures"].made(), data.labels["signatures"]
     start = time.perf_counter()
     bl.analyze(pictures, labels)
     elapsed = time.perf_counter() - start
@@ -60,7 +59,11 @@ def run() -> Iterator[tuple[str, str, str]]:
             f"{files_to_curve(data, name):.1f} s",
             "about 3 s",
         )
-        yield f"Trees of {name}, against their NumPy twin", f"{against_the_twin(pictures[::40]):.0f} times", "20 times"
+        yield (
+            f"Trees of {name}, against their NumPy twin",
+            f"{against_the_twin(list(pictures[::40])):.0f} times",
+            "20 times",
+        )
     bl.analyze(bl.drawn(classes=3, per_class=20, size=64))  # compile and import before the clock starts
     (quick, small), (slow, large) = analysis(40), analysis(400)
     what = "`analyze` on 10,000 pictures against 1,000"

@@ -96,11 +96,10 @@ def paper_panel(source: Any = None) -> Panel:
         own = _own(state) if data == "own" else None
         key = own or (seed, variability)
         if fit is None or fit.key != key:
-            fit = None  # its study holds the old pictures: free them before new ones are drawn
             fit = _Fit.of(key, own, progress)
         elif fit.study is None and fit.owed:
             fit.owed = False
-            fit.study = _drawn_study(state, seed, variability, progress)
+            fit.study = _drawn_study(seed, variability, progress)
         else:
             fit.owed = fit.study is None
         chosen = delta if rule == "paper" else None
@@ -141,10 +140,10 @@ class _Fit:
 
     @classmethod
     def of(cls, key: Any, own: Any, progress: Progress) -> "_Fit":
-        data = own.data if own else drawn(*key, progress=stretch(progress, 0, 0.4))
+        data = own.data if own else drawn(*key)
         sources = {name: source for name, source in data.sources.items() if _has_distances(source)}
-        first = paper_experiment(sources, data.labels, 1, progress=stretch(progress, 0.4, 0.9))
-        progress(0.9, "Finding the centres at p = 2")
+        first = paper_experiment(sources, data.labels, 1, progress=stretch(progress, 0, 0.8))
+        progress(0.8, "Finding the centres at p = 2")
         return cls(key, own, data.notes, _samples(data), own is None, {None: [first, first.redone(2)]})
 
     def experiments(self, delta: float | None) -> list[Experiment]:
@@ -155,15 +154,13 @@ class _Fit:
         return self.by_delta[delta]
 
 
-def _drawn_study(state: State, seed: int, variability: float, progress: Progress) -> Any:
+def _drawn_study(seed: int, variability: float, progress: Progress) -> Any:
     def report(share: float, _doing: str) -> None:
         progress(share, "Estimating the cross-fitted floor")
 
     if (seed, variability) == (0, 1):
-        return state.study if state.example == "drawn" else example_study("drawn", report)
-    return boundlib.analyze(
-        drawn(seed, variability, progress=stretch(report, 0, 0.1)), progress=stretch(report, 0.1, 1)
-    )
+        return example_study("drawn", report)
+    return boundlib.analyze(drawn(seed, variability), progress=report)
 
 
 def _following(panel: Panel) -> Panel:

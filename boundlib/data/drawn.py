@@ -5,13 +5,14 @@ overlap, and some error is unavoidable. Pose, light and pen vary on top of that.
 """
 
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 from PIL import Image, ImageChops, ImageDraw
 
-from boundlib.data.dataset import Dataset, Progress
-from boundlib.data.pictures import Pictures, in_threads
+from boundlib.data import limits
+from boundlib.data.dataset import Dataset
+from boundlib.data.pictures import NO_TINTS, Pictures
 
 _TRAITS = 5
 _NOISE = 0.3  # of a trait within a person, at variability 1; between people it is 1
@@ -20,35 +21,30 @@ _ARC = np.linspace(0, np.pi, 17)
 
 
 def drawn(
-    seed: int = 0,
-    variability: float = 1.0,
-    *,
-    classes: int = 25,
-    per_class: int = 40,
-    size: int = 256,
-    progress: Progress | None = None,
+    seed: int = 0, variability: float = 1.0, *, classes: int = 25, per_class: int = 40, size: int = 256
 ) -> Dataset:
     """Two sources, "faces" and "signatures", that share classes but not objects. The defaults are the paper's size.
 
     `variability`, from 0 to 3, is how much one person's pictures differ. The seed fixes the people and the noise.
+    A picture is drawn each time it is asked for, so the data set takes almost no memory.
     """
     if not 0 <= variability <= 3:
         raise ValueError(f"variability must be from 0 to 3, not {variability}")
-    if classes < 2 or per_class < 1 or not 32 <= size <= 1024 or classes * per_class * size**2 > 2**30:
-        raise ValueError("draw at least 2 classes, at a size from 32 to 1,024, and at most 2³⁰ pixels for a source")
+    if classes < 2 or per_class < 1 or not 32 <= size <= 1024:
+        raise ValueError("draw at least 2 classes and 1 picture of each, at a size from 32 to 1,024")
+    limits.PICTURES.check(classes * per_class, "each source")
     labels = np.repeat([f"person {number + 1:02}" for number in range(classes)], per_class).astype(object)
 
-    def source(place: int, name: str, draw: Callable[[np.ndarray, np.ndarray, int], Image.Image]) -> Pictures:
+    def source(place: int, name: str, draw: Callable[[np.ndarray, np.ndarray, int], np.ndarray]) -> Pictures:
         mixing, people, noise = np.random.default_rng([seed, place]).spawn(3)
         mixture = mixing.normal(size=(_TRAITS, _DETAILS))
         traits = people.normal(size=(classes, 1, _TRAITS))
         traits = traits + _NOISE * variability * noise.normal(size=(classes, per_class, _TRAITS))
         details = np.tanh(0.8 * traits.reshape(-1, _TRAITS) @ (mixture / np.linalg.norm(mixture, axis=0)))
         chances = variability * noise.normal(size=details.shape).clip(-2, 2)
-        report = progress and (lambda share, doing: progress((place + share) / 2, doing))
-        rows = range(len(labels))
-        arrays = in_threads(lambda row: np.asarray(draw(details[row], chances[row], size)), rows, report, "Drawing")
-        return Pictures.of(arrays, (f"{name}/{labels[row]}/{row % per_class + 1:02}" for row in rows))
+        names = tuple(f"{name}/{label}/{row % per_class + 1:02}" for row, label in enumerate(labels))
+        makers = tuple(partial(draw, *each, size) for each in zip(details, chances, strict=True))
+        return Pictures(makers, names, np.tile(NO_TINTS, (len(names), 1)))
 
     sources = {"faces": source(0, "faces", _face), "signatures": source(1, "signatures", _signature)}
     note = "These pictures are drawn by the program: they are not real faces or signatures."
@@ -56,7 +52,7 @@ def drawn(
     return Dataset("Drawn faces and signatures", sources, dict.fromkeys(sources, labels), notes=(note,), credit=credit)
 
 
-def _face(details: np.ndarray, chances: np.ndarray, size: int) -> Image.Image:
+def _face(details: np.ndarray, chances: np.ndarray, size: int) -> np.ndarray:
     """Flat tones, multiplied by the shading of a relief under one lamp. Points are complex, with y downwards."""
     wide, jaw, skin, hair, mane, bulk, fringe, parting, apart, eye, brow, arch, nose, broad, lips, full = details[:16]
     tilt, zoom, right, down, turn, smile, squint, lamp_x, lamp_y = chances[:9]
@@ -110,10 +106,10 @@ def _face(details: np.ndarray, chances: np.ndarray, size: int) -> Image.Image:
     lamp_x, lamp_y = 0.2 + 0.18 * lamp_x, -0.3 + 0.1 * lamp_y
     light = (1 - lamp_x * slope_x - lamp_y * slope_y) / np.sqrt(1 + slope_x**2 + slope_y**2) / np.hypot(1, lamp_x)
     shading = Image.fromarray((255 * (0.38 + 0.6 * light).clip(0.3, 1)).astype(np.uint8))
-    return ImageChops.multiply(canvas.reduce(2), shading.resize((size, size), Image.Resampling.BILINEAR))
+    return np.array(ImageChops.multiply(canvas.reduce(2), shading.resize((size, size), Image.Resampling.BILINEAR)))
 
 
-def _signature(details: np.ndarray, chances: np.ndarray, size: int) -> Image.Image:
+def _signature(details: np.ndarray, chances: np.ndarray, size: int) -> np.ndarray:
     """Two words of joined-up loops and a flourish. Points are complex, with y upwards."""
     slant, rise, stretch, sweep, gap, weight = details[:6]
     tilt, zoom, right, down, press = chances[:5]
@@ -147,7 +143,7 @@ def _signature(details: np.ndarray, chances: np.ndarray, size: int) -> Image.Ima
             pull = np.sin(np.angle(piece[-1] - piece[0]))  # a pen presses harder on the way down
             thickness = max(round(size * (0.0145 + 0.002 * weight + 0.003 * pull)), 1)
             pen.line(piece.view(float).tolist(), fill=int(70 - 25 * pull + 8 * press), width=thickness)
-    return canvas.reduce(2)
+    return np.array(canvas.reduce(2))
 
 
 @cache

@@ -21,6 +21,7 @@ SIDE = 256
 """A picture whose longer side is more than this is reduced to it on reading."""
 
 _TINTS = 4  # colour is kept as the mean of each cell of a grid this wide
+NO_TINTS = np.zeros(2 * _TINTS**2, np.float32)
 _FORMATS = ("PNG", "JPEG", "PPM", "BMP", "TIFF", "GIF", "WEBP")
 _SUFFIXES = {".png", ".jpg", ".jpeg", ".pgm", ".ppm", ".pbm", ".pnm", ".bmp", ".tif", ".tiff", ".gif", ".webp"}
 _BATCH = 128
@@ -33,10 +34,11 @@ T = TypeVar("T")
 class Pictures(Sequence):
     """Grey pictures of any sizes, as 2-D arrays, with a name for each.
 
+    A picture may be held as a function that makes it, and then takes no memory until it is asked for.
     `tints` has a row for each picture: the coarse layout of its colour, all zeros if it was grey.
     """
 
-    arrays: tuple[np.ndarray, ...]
+    held: tuple[np.ndarray | Callable[[], np.ndarray], ...]
     names: tuple[str, ...]
     tints: np.ndarray
 
@@ -51,14 +53,19 @@ class Pictures(Sequence):
         return cls(greys, names, np.array(tints))
 
     def __len__(self) -> int:
-        return len(self.arrays)
+        return len(self.held)
 
     def __getitem__(self, index: Any) -> Any:
         """One array, or `Pictures` for a slice, a mask or several positions."""
         if isinstance(index, int | np.integer):
-            return self.arrays[index]
+            picture = self.held[index]
+            return picture() if callable(picture) else picture
         rows = np.arange(len(self))[index]
-        return Pictures(tuple(self.arrays[i] for i in rows), tuple(self.names[i] for i in rows), self.tints[rows])
+        return Pictures(tuple(self.held[i] for i in rows), tuple(self.names[i] for i in rows), self.tints[rows])
+
+    def made(self) -> "Pictures":
+        """The same pictures, all held as arrays, for work that reads each more than once."""
+        return Pictures(tuple(self), self.names, self.tints)
 
     def __repr__(self) -> str:
         return counted(len(self), "picture")
@@ -210,7 +217,7 @@ def _grey_and_tints(picture: Any, name: str) -> tuple[np.ndarray, np.ndarray]:
     if array.dtype.kind == "f" and not np.isfinite(array).all():
         raise ValueError(f"{name} holds NaN or infinity; fill those pixels with the background's value")
     if array.ndim == 2:
-        return array, np.zeros(2 * _TINTS**2, np.float32)
+        return array, NO_TINTS
     if array.dtype != np.uint8:
         white = next((top for top in (1, 255, 65535) if array.max() <= top), array.max())
         array = (array.clip(0) * (255 / white)).round().astype(np.uint8)

@@ -71,6 +71,10 @@ def paper_view(
         "The cross-fitted floor is the estimate for the data.",
         *notes,
     ]
+    if any(model.step is not None for model in experiments[0].models.values()):
+        remarks.append(
+            "The paper's rule sharpens the model without testing it on the labels, so δ decides its figures."
+        )
     if curves == "closed":
         remarks.append("The closed form starts at its root ε_min, which is not the Bayes error.")
     return View(

@@ -65,7 +65,7 @@ def gallery(rows: Sequence[Sequence[np.ndarray]], headings: Sequence[str]) -> Fi
     titles = [
         heading if not place else "" for row, heading in zip(rows, headings, strict=True) for place in range(len(row))
     ]
-    return _tiles([], dict(enumerate(pictures)), titles, ["#fff"] * len(pictures), height=150)
+    return _tiles([], dict(enumerate(pictures)), titles, ["#fff"] * len(pictures), height=120)
 
 
 def _squared(picture: np.ndarray, rotation: float, fit: bool = True) -> np.ndarray:

@@ -38,7 +38,7 @@ class Describer:
         pictures = as_pictures(source)
         parts = []
         for start in range(0, len(pictures), _SAMPLE):  # the unreduced blocks are ten times the size
-            some = pictures[start : start + _SAMPLE]
+            some = pictures[start : start + _SAMPLE].made()
             report = stretch(progress, start / len(pictures), (start + len(some)) / len(pictures))
             parts.append(
                 self.project(_blocks(some, ellipse_trees(some, _TREE_DEPTH), self.side, self.direction, report))
@@ -53,7 +53,7 @@ def fit_describer(source: Any, progress: Progress = silent) -> tuple[Describer, 
     """A `Describer`, and its float32 blocks for these pictures: "trees", "gradients", "texture" and "tones"."""
     pictures = as_pictures(source)
     order = np.random.default_rng(0).permutation(len(pictures))
-    sample, rest = pictures[order[:_SAMPLE]], pictures[order[_SAMPLE:]]
+    sample, rest = pictures[order[:_SAMPLE]].made(), pictures[order[_SAMPLE:]]
     done = len(sample) / len(pictures)
     trees = ellipse_trees(sample, _TREE_DEPTH, progress=stretch(progress, 0, done / 5))
     usual = np.exp(2j * trees.roots[:, 2]).mean()

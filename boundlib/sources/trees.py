@@ -83,11 +83,13 @@ class Trees:
 
 
 def ellipse_trees(images: Any, depth: int = 8, *, progress: Progress | None = None) -> Trees:
-    """The tree of each picture, to level `depth`. Levels with more nodes than any picture has pixels are left out."""
+    """The tree of each picture, to level `depth`. Past 8, it stops before nodes outnumber pixels."""
     pictures = as_pictures(images)
     if depth < 1 or depth != int(depth):
         raise ValueError(f"depth must be a whole number, 1 or more, not {depth}")
-    depth = min(int(depth), max(8, max(picture.size for picture in pictures).bit_length() - 1))
+    depth = int(depth)
+    if depth > 8:
+        depth = min(depth, max(8, max(picture.size for picture in pictures).bit_length() - 1))
     if len(pictures) * 2 ** (depth + 1) > _MOST_NODES:
         raise ValueError(f"{len(pictures):,} trees to level {depth} pass {_MOST_NODES:,} nodes; lower the depth")
     nodes, roots = np.empty((len(pictures), 7, 2 ** (depth + 1) - 1), np.float32), np.empty((len(pictures), 4))
