@@ -110,6 +110,75 @@ def blobs(rng: Rng) -> Sampler:
     return _gaussian(rng, 0.6 * rng.normal(size=(4, 8)))
 
 
+def spirals(rng: Rng) -> Sampler:
+    twist, arms = rng.uniform(2, 3), np.arange(3) * 2 * np.pi / 3
+    turn = np.linalg.qr(rng.normal(size=(10, 10)))[0]
+
+    def logits(x: np.ndarray) -> np.ndarray:
+        plane = x @ turn[:, 0] + 1j * (x @ turn[:, 1])
+        return 4 * np.cos((np.angle(plane) + twist * np.abs(plane))[:, None] - arms)
+
+    return _scored(_normal(rng, 10), logits)
+
+
+def additive(rng: Rng) -> Sampler:
+    pitch, size = rng.uniform(0.5, 2.5, 20), rng.normal(size=(20, 3)) * 0.8
+    return _scored(_normal(rng, 25), lambda x: np.sin(x[:, :20] * pitch + pitch**3) @ size)
+
+
+def deep_rules(rng: Rng) -> Sampler:
+    columns, cuts = rng.integers(20, size=31), rng.uniform(0.3, 0.7, 31)
+    leaves = np.log(rng.dirichlet(np.full(3, 0.3), 32) + 1e-3)
+
+    def logits(x: np.ndarray) -> np.ndarray:
+        node = np.zeros(len(x), int)
+        for _ in range(5):
+            node = 2 * node + 1 + (x[np.arange(len(x)), columns[node]] > cuts[node])
+        return leaves[node - 31]
+
+    return _scored(lambda rows: rng.random((rows, 20)), logits)
+
+
+def words(rng: Rng) -> Sampler:
+    rates = np.exp(rng.normal(size=400) + 0.35 * rng.normal(size=(4, 400)))
+    rates /= rates.sum(1, keepdims=True)
+    return _scored(
+        lambda rows: rng.multinomial(rng.integers(10, 60, rows), rates[rng.integers(4, size=rows)]).astype(float),
+        lambda x: x @ np.log(rates).T,
+    )
+
+
+def dense_wide(rng: Rng) -> Sampler:
+    return _gaussian(rng, 0.09 * rng.normal(size=(3, 400)))
+
+
+def factors(rng: Rng) -> Sampler:
+    loadings = rng.normal(size=(300, 5))
+    return _gaussian(rng, 0.1 * rng.normal(size=(2, 300)), np.eye(300) + 0.1 * loadings @ loadings.T)
+
+
+def quadric(rng: Rng) -> Sampler:
+    form = rng.normal(size=(12, 12)) / 3
+    return _scored(lambda rows: rng.uniform(-1.7, 1.7, (rows, 12)), lambda x: ((x @ form) * x).sum(1) - np.trace(form))
+
+
+def bits(rng: Rng) -> Sampler:
+    groups, sizes = np.array([rng.choice(20, 4, replace=False) for _ in range(2)]), rng.uniform(1, 2, 2)
+    return _scored(lambda rows: rng.choice([-1.0, 1.0], (rows, 20)), lambda x: x[:, groups].prod(2) @ sizes)
+
+
+def turned_xor(rng: Rng) -> Sampler:
+    turn = np.linalg.qr(rng.normal(size=(30, 30)))[0][:, :2]
+    return _scored(_normal(rng, 30), lambda x: 4 * (x @ turn).prod(1))
+
+
+def categories(rng: Rng) -> Sampler:
+    effects = rng.normal(size=(8, 10, 3)) * 0.7
+    return _scored(
+        lambda rows: rng.integers(10, size=(rows, 8)) * 1.0, lambda x: effects[np.arange(8), x.astype(int)].sum(1)
+    )
+
+
 Families = dict[str, tuple[int, Callable[[Rng], Sampler]]]
 DEVELOPMENT: Families = {
     "wavy boundary": (3000, waves),
@@ -124,6 +193,16 @@ DEVELOPMENT: Families = {
     "hidden network": (4000, teacher),
     "chequerboard": (3000, board),
     "few rows": (400, blobs),
+    "turned spirals": (4000, spirals),
+    "twenty smooth effects": (4000, additive),
+    "deep rules": (4000, deep_rules),
+    "word counts": (2000, words),
+    "400 weak columns": (500, dense_wide),
+    "factor noise": (500, factors),
+    "quadric": (3000, quadric),
+    "parities of four": (3000, bits),
+    "turned XOR": (3000, turned_xor),
+    "coded categories": (3000, categories),
 }
 
 

@@ -128,4 +128,7 @@ class Workbench:
             steps = (*steps, itemgetter((slice(None), slice(recipe.columns))))
             x = np.ascontiguousarray(steps[-1](x))
         rows = self._first(recipe.rows * self._share)
-        return Trained((*steps, recipe.fit(x[rows], self._y[rows], np.random.default_rng(self._seed))), self._seen)
+        try:
+            return Trained((*steps, recipe.fit(x[rows], self._y[rows], np.random.default_rng(self._seed))), self._seen)
+        except np.linalg.LinAlgError:  # columns too degenerate for this model: it abstains, and the others decide
+            return Trained((), self._seen)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
-from joblib import Parallel, cpu_count, delayed
+from joblib import Parallel, delayed
 from joblib.parallel import get_active_backend
 from threadpoolctl import ThreadpoolController
 
@@ -29,9 +29,7 @@ def _blas() -> ThreadpoolController:
 
 def run_all(work: Callable[..., Any], tasks: Sequence[tuple], progress: Progress, text: str) -> list[Any]:
     """work(*task) for each task, in order. BLAS keeps to one thread, so the numbers never depend on the cores."""
-    backend, jobs = get_active_backend(prefer="threads")
-    jobs = jobs or (min(cpu_count(), 8) if getattr(backend, "uses_threads", False) else -1)
-    results = []
+    jobs, results = get_active_backend()[1] or -1, []
     progress(0, text)
     with _blas().limit(limits=1):
         for result in Parallel(jobs, prefer="threads", return_as="generator")(delayed(work)(*task) for task in tasks):

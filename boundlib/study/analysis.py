@@ -53,8 +53,6 @@ def _as_dataset(sources: Any, labels: Any, groups: Any) -> Dataset:
         raise ValueError("there are no sources; give at least one")
     limits.SOURCES.check(len(sources.sources))
     if isinstance(labels, str):
-        raise ValueError(
-            f"give the labels themselves, not a column's name: analyze(table.drop(columns={labels!r}), table[{labels!r}])"
-        )
+        raise ValueError(f"give the labels themselves, such as table[{labels!r}], and leave them out of the sources")
     given = {name: value for name, value in {"labels": labels, "groups": groups}.items() if value is not None}
     return replace(sources, **given) if given else sources

@@ -1,6 +1,7 @@
 """From models' held-out scores to a calibrated posterior, and from that to a floor and an information."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -31,6 +32,9 @@ class Evidence:
         measures = np.array([[part.mean(dtype=float) for part in _by_row(each, labels)] for each in on_probe])
         self._doubts, self._log_losses = measures[:, 1], measures[:, 2]
         self.reached = error_rate(self.wrong, folds.units)
+        if not self.members:
+            luck = _luck_of_majority(folds)
+            self.reached = replace(self.reached, value=self.reached.value + luck, high=self.reached.high + luck)
         self.floor, self.information = self._floor(), self._information()
 
     def _pool_up(self, members: Sequence[Member]) -> None:
@@ -65,6 +69,7 @@ class Evidence:
         left, reach = shortfall(self._doubts)
         self.shortfall = min(left, 0.6 * error)
         value = min(error - self.shortfall, self.reached.value, 1 - self.pool.prior.max())
+        value = value if self.members else self.reached.value
         low = (1 - _UNSEEN) * min(error, self.reached.value) - reach - (self.reached.value - self.reached.low)
         return Estimate(value, low, self.reached.high).within(0, 1 - 1 / len(self.pool.prior))
 
@@ -98,6 +103,13 @@ class Evidence:
         log_prior = np.log(self.pool.prior).astype(np.float32)
         tables = tuple(np.log(self.posterior(size, size > 0)) - log_prior for size in range(len(SHARES)))
         return Member(name, Scores(tables), partial(train_pool, self.members, self.pool))
+
+
+def _luck_of_majority(folds: Folds) -> float:
+    """How much of the commonest class's lead is chance, by James and Stein's shrinking towards equal shares."""
+    lead = folds.prior - 1 / len(folds.prior)
+    chi_square = folds.original.sum() * len(lead) * (lead @ lead)
+    return float(lead.max() * (len(lead) - 1) / max(chi_square, len(lead) - 1))
 
 
 def _by_row(posterior: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

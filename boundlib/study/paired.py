@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from boundlib.data.dataset import Dataset, Progress
+from boundlib.sources.folds import Folds
 from boundlib.sources.members import own_scores
 from boundlib.sources.models import log_softmax
 from boundlib.sources.sample import prepare
@@ -29,6 +30,7 @@ class PairedStudy(Study):
         self._sample = sample = prepare(data, seed, stretch(progress, 0, 0.1))
         super().__init__(data, sample.classes, len(sample.index), seed, sample.notes)
         self._subsets = Subsets(sample, estimators, stretch(progress, 0.1, 1))
+        progress(1, "Done")
         self._channels: dict[Names, Channel] = {}
         self._orders = 8 if self._subsets.refits else self._orders
 
@@ -50,8 +52,8 @@ class PairedStudy(Study):
     def posterior(self, *names: str) -> pd.DataFrame:
         return pd.DataFrame(self._figures(names).best.posterior(), self._sample.index, list(self.classes))
 
-    def labels(self, *names: str) -> np.ndarray:
-        return self._sample.folds.labels.copy()
+    def folds(self, *names: str) -> Folds:
+        return self._sample.folds
 
     def features(self, *names: str) -> np.ndarray:
         view = self._sample.features(self._named(names)).view()

@@ -10,6 +10,7 @@ import pandas as pd
 
 from boundlib.data.dataset import Dataset, Progress
 from boundlib.data.labels import quoted
+from boundlib.sources.folds import Folds
 from boundlib.sources.workers import silent
 from boundlib.study import shares, verdict
 from boundlib.study.estimate import Estimate
@@ -73,6 +74,10 @@ class Study(ABC):
 
     def labels(self, *names: str) -> np.ndarray:
         """Each row's class, as its position in `classes`."""
+        return self.folds(*names).labels.copy()
+
+    def folds(self, *names: str) -> Folds:
+        """Which rows were held out together."""
         raise self._needs_rows()
 
     def features(self, *names: str) -> np.ndarray:
@@ -200,6 +205,24 @@ class Study(ABC):
         table = {} if self.data.labels is None else {"label": classes[self.labels(*names)[rows]]}
         table |= {"likeliest": classes[top[:, 0]], "runner-up": classes[top[:, 1]], "chance of error": doubt[rows]}
         return pd.DataFrame(table, posterior.index[rows])
+
+    def problem(self, *names: str, family: str | float = "linear", random_sample: bool = True) -> Any:
+        """Donskoy's class of problem and of sample length for a family of rules, with his advice."""
+        from boundlib.study.problem import judge_problem
+
+        return judge_problem(self, *names, family=family, random_sample=random_sample)
+
+    def separability(self, *names: str) -> Any:
+        """The directions that carry the classes in these sources."""
+        from boundlib.theory.separability import separability
+
+        return separability(self.features(*names), np.array(self.classes, object)[self.labels(*names)])
+
+    def find_classes(self, *names: str, **options: Any) -> Any:
+        """The classes that these sources show when the labels are hidden."""
+        from boundlib.study.unlabelled import find_classes
+
+        return find_classes(self.features(*names), **options)
 
     def report(self, path: str | Path, **options: Any) -> Path:
         """Write one self-contained HTML file. `classifiers={name: estimator or predictions}` adds them to it."""

@@ -9,6 +9,7 @@ import pandas as pd
 
 from boundlib.data.dataset import Dataset, Progress
 from boundlib.data.labels import quoted
+from boundlib.sources.folds import Folds
 from boundlib.sources.workers import silent, stretch
 from boundlib.study.estimate import Estimate
 from boundlib.study.learning import LearningCurve
@@ -109,8 +110,8 @@ class UnpairedStudy(Study):
     def posterior(self, *names: str) -> pd.DataFrame:
         return self._one(names).posterior()
 
-    def labels(self, *names: str) -> np.ndarray:
-        return self._one(names).labels()
+    def folds(self, *names: str) -> Folds:
+        return self._one(names).folds()
 
     def features(self, *names: str) -> np.ndarray:
         return self._one(names).features()

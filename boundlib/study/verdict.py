@@ -33,7 +33,7 @@ def on_data(floor: Estimate, reached: Estimate, curve: LearningCurve | None) -> 
     """Whether these rows pin the floor down."""
     width = floor.high - floor.low
     gained = curve.error[0] - curve.error[-1] if curve else 0
-    falling = gained > 0.6 * reached.value and reached.low - floor.low > 0.01
+    falling = gained > 0.25 * reached.value and reached.low - floor.low > 0.01
     if curve is None or not (falling or width > _TOO_WIDE):
         return Verdict(
             "data",
@@ -45,9 +45,10 @@ def on_data(floor: Estimate, reached: Estimate, curve: LearningCurve | None) -> 
     widths = sampling * np.sqrt(rows[0] / rows) + (width - sampling) * (rows[0] / rows) ** curve.exponent
     needed = int(float(f"{rows[np.argmax(widths <= max(min(_NARROW, width / 2), widths[-1]))]:.2g}"))
     hope = f", and may bring that error to about {percent(curve.projected(needed))}" if falling else ""
+    opening = "There is too little data to tell" if width > _TOO_WIDE else "The number of rows is the limit"
     return Verdict(
         "rows",
-        f"There is too little data to tell: the floor is estimated at {floor}, and the best model found errs "
+        f"{opening}: the floor is estimated at {floor}, and the best model found errs "
         f"{percent(reached.value)}. More rows would help: about {needed:,} in all would narrow the interval{hope}.",
         needed,
     )

@@ -44,6 +44,6 @@ def fit_kernel(
         block = _similarity(x[start : start + 4096], landmarks, sharpness) - middle
         system += block.T @ block
         right += block.T @ targets[start : start + 4096]
-    system[np.diag_indices_from(system)] += 1e-6 * np.trace(system) / np.sqrt(len(system)) + 1e-6
+    system[np.diag_indices_from(system)] += 1e-6 * np.trace(system) / np.sqrt(len(system)) + 1e-3 * ridge
     weights = linalg.cho_solve(linalg.cho_factor(system, check_finite=False), right).astype(np.float32)
     return Kernel(landmarks, sharpness, weights, prior - middle @ weights)

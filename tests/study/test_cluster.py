@@ -1,0 +1,25 @@
+"""The numbers do not depend on where the fits run."""
+
+import joblib
+import pytest
+from distributed import Client, LocalCluster, get_task_stream
+from known import gaussians
+
+import boundlib as bl
+
+
+def test_a_dask_cluster_gives_the_numbers_of_a_single_process():
+    x, y = gaussians(600, noise=3)
+    sources = {"a": x[:, :3], "b": x[:, 3:]}
+    with joblib.parallel_config(n_jobs=1):
+        alone = bl.analyze(sources, y).table()
+    assert bl.analyze(sources, y).table().equals(alone)
+    with (
+        LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster,
+        Client(cluster),
+        get_task_stream() as stream,
+        joblib.parallel_config(backend="dask"),
+    ):
+        spread = bl.analyze(sources, y).table()
+    assert len({task["worker"] for task in stream.data}) == 2
+    assert spread.to_numpy() == pytest.approx(alone.to_numpy(), abs=1e-9)
