@@ -11,7 +11,7 @@ NOTEBOOKS = sorted([*FOLDER.glob("*.ipynb"), *FOLDER.glob("lessons/*.ipynb")])
 WAIT_FOR_PANELS = """
 import gc
 from boundlib.dashboard import Panel
-for _panel in [each for each in gc.get_objects() if type(each) is Panel]:
+for _panel in [each for each in gc.get_objects() if issubclass(type(each), Panel)]:
     _panel.wait()
 """
 

@@ -33,6 +33,6 @@ def test_the_wheel_carries_the_notebooks_and_the_page(tmp_path):
 
 
 def test_the_first_figure_needs_no_heavy_import():
-    code = "import sys; from boundlib.dashboard import Dashboard, theory_section; theory_section().wait(); print(*sys.modules)"
+    code = "import sys, boundlib.dashboard as d; d.Dashboard, d.theory_section().wait(); print(*sys.modules)"
     loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
     assert not loaded & {"pandas", "sklearn", "skimage", "scipy.stats", "plotly"}

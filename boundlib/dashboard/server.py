@@ -65,9 +65,9 @@ class _Kernels(AsyncMappingKernelManager):
         self._alone_since.pop(kernel_id, None)
         return super().remove_kernel(kernel_id)
 
-    async def shutdown_kernel(self, kernel_id: str, now: bool = True, restart: bool = False) -> None:
+    async def shutdown_kernel(self, kernel_id: str, **_: Any) -> None:  # type: ignore[override]
         """At once, however busy the kernel is: it has nothing to save."""
-        await super().shutdown_kernel(kernel_id, now=True, restart=restart)
+        await super().shutdown_kernel(kernel_id, now=True)
 
     async def cull_kernel_if_idle(self, kernel_id: str) -> None:
         since = self._alone_since.pop(kernel_id, time.monotonic())
@@ -117,7 +117,7 @@ def _free_port(host: str, port: int | None) -> int:
             with socket.create_server((host, candidate), family=family) as probe:
                 return probe.getsockname()[1]
         except (OSError, OverflowError) as error:
-            reason = os.strerror(error.errno) if getattr(error, "errno", 0) > 0 else error
+            reason = str(error).split(" (while")[0]
     raise ValueError(f"cannot listen on {host}, port {candidate} ({reason}); choose another --port or --host")
 
 

@@ -150,7 +150,8 @@ def rate_axis(unit: str, top: float | None = None, title: str = "Information", *
 
 def name_axis(title: str = "", **more: Any) -> Json:
     """An axis of (escaped) names, which stay names even where they look like numbers or dates."""
-    return axis(title, **{"type": "category", "automargin": True, "showgrid": False} | more)
+    names: Json = {"type": "category", "automargin": True, "showgrid": False}
+    return axis(title, **names | more)
 
 
 def line(x: ArrayLike, y: ArrayLike, name: object, concept: Concept, **more: Any) -> Json:

@@ -109,7 +109,7 @@ def crossing(channel: Channel, curve: Curve, form: ClosedForm) -> tuple[float, f
 def _answer(channel: Channel, curve: Curve, form: ClosedForm, stretch: tuple[float, float] | None, unit: str) -> str:
     floor, closed = strong(percent(channel.bayes_error), "exact"), strong("closed form", "closed")
     first = prose(
-        "No classifier can err less than {}. The observation carries {} of the {} that name the class.",
+        "No classifier can err less than {}. The observation carries {} of the class's {}.",
         floor,
         strong(amount(channel.information, unit)),
         amount(channel.class_entropy, unit),
@@ -136,14 +136,14 @@ def _curves(channel: Channel, curve: Curve, form: ClosedForm, stretch: tuple[flo
         error = np.union1d(np.linspace(*stretch, 40), np.clip([form.error_min - 1e-9, form.error_min], *stretch))
         low = np.interp(error, curve.error, curve.rate)
         high = np.clip(form.rate(error), low, max(curve.rate[0], form.information))
-        named: Json = {"name": "Within reach, yet ruled out by the closed form", "showlegend": True}
+        named: Json = {"name": "Reachable, but not by the closed form", "showlegend": True}
         traces.insert(1, style.band(error, in_unit(low, unit), in_unit(high, unit), "crossing", 0.16, **named))
 
     def label(error: float, nats: float, text: str, concept: str, side: str = "top right") -> Json:
         side = side if error < 0.62 * right else side.replace("right", "left")
         return style.label(error, in_unit(nats, unit), text, concept, side)
 
-    middle, lower = 0.55 * form.information, 0.3 * channel.class_entropy
+    middle, lower = 0.55 * form.information, 0.22 * channel.class_entropy
     shannon = phi_inverse(channel.class_entropy - lower, len(channel.classes))
     traces += [
         label(curve.error[0], curve.rate[0] + top / 70, f"Exact curve: floor {percent(channel.bayes_error)}", "exact"),

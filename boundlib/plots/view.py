@@ -64,7 +64,7 @@ def columns_of(table: Table) -> list[tuple[Any, Any]]:
     return list(table.items())
 
 
-def _cell(value: object) -> str:
+def _cell(value: Any) -> str:
     if isinstance(value, float | np.floating):
         return "–" if np.isnan(value) else f"{value:,.0f}" if abs(value) >= 1e4 else f"{value:z.4g}"
     return "–" if value is None else str(value)

@@ -1,4 +1,4 @@
-// The page round the widgets: plotly.js, and the message for a kernel that has gone.
+// The page round the widgets: it loads plotly.js, shows the widgets, and says when the kernel has gone.
 
 window.boundlibPlotly = new Promise((resolve) => (window.plotlyArrived = () => resolve(window.Plotly)));
 window.voila_heartbeat = () => {};
@@ -11,25 +11,36 @@ async function drawBeside(script, { data, layout, config }) {
   new ResizeObserver(() => canvas.clientWidth && Plotly.react(canvas, data, { ...layout, width: canvas.clientWidth }, config)).observe(canvas);
 }
 
-{
-  let leaving = false, lostSince;
-  addEventListener("beforeunload", () => (leaving = true));
-  // A page restored by the Back button has already freed its kernel.
-  addEventListener("pageshow", (event) => event.persisted && location.reload());
-  function stop() {
-    const dialog = document.getElementById("stopped");
-    if (!leaving && !dialog.open) dialog.showModal();
-  }
-  let kernel;
-  setInterval(() => {
-    if (!window.jupyterapp) return;
-    if (!kernel) {
-      kernel = window.jupyterapp.widgetManager?.kernel;
-      kernel?.statusChanged.connect((_, status) => /restarting|dead/.test(status) && stop());
-    }
-    lostSince = kernel?.connectionStatus === "connected" ? undefined : (lostSince ?? Date.now());
-    if (kernel?.connectionStatus === "connected") kernel.everConnected = true;
-    const lost = kernel?.everConnected && Date.now() - lostSince > 15_000;
-    if (!kernel || lost || document.querySelector(".bl-dashboard .jupyter-widgets.jupyter-widgets-error-widget")) stop();
-  }, 500);
+let leaving = false;
+addEventListener("beforeunload", () => (leaving = true));
+// A page restored by the Back button has already freed its kernel.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+
+function stopped() {
+  const dialog = document.getElementById("stopped");
+  if (!leaving && !dialog.open) dialog.showModal();
 }
+
+function watch(kernel) {
+  let lost;
+  kernel.statusChanged.connect((_, status) => /restarting|dead/.test(status) && stopped());
+  kernel.connectionStatusChanged.connect((_, status) => {
+    clearTimeout(lost);
+    if (status !== "connected") lost = setTimeout(stopped, 15_000);
+  });
+}
+
+// Voila's own renderer gives up on a widget whose state takes about two seconds to come, as it may in a full class.
+async function showWidgets(manager) {
+  watch(manager.kernel);
+  if (!manager.restoredStatus) await new Promise((resolve) => manager.restored.connect(resolve));
+  for (const place of document.querySelectorAll("[data-widget]")) {
+    const { luminoWidget } = await manager.create_view(await manager.get_model(place.dataset.widget));
+    luminoWidget.constructor.attach(luminoWidget, place);
+  }
+}
+
+// Voila announces that it has started by setting window.jupyterapp.
+Object.defineProperty(window, "jupyterapp", {
+  set: (app) => showWidgets(app.widgetManager).catch((error) => (console.error(error), stopped())),
+});

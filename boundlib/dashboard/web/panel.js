@@ -20,7 +20,7 @@ function buildBlock(part, { heading, figure, table }, Plotly, ask) {
     if (figure) body.show(block.figure, config);
     else setHtml(body.node, block.html);
   }
-  return { node, show, remove: () => (body.remove?.(), node.remove()) };
+  return { node, show, finish: () => body.draw?.(), remove: () => (body.remove?.(), node.remove()) };
 }
 
 // Keeps a container's blocks from one view to the next, so that plots are updated and open folds stay open.
@@ -36,7 +36,7 @@ function blockList(part, Plotly, ask) {
     }
     keys.forEach((key, at) => kept.get(key).show(blocks[at], config));
   }
-  return { node, show };
+  return { node, show, finish: () => kept.forEach((block) => block.finish()) };
 }
 
 function settingsInAddress(name) {
@@ -116,11 +116,18 @@ async function render({ model, el }) {
     if (visible !== root.wasVisible) model.send({ do: "visible", visible: (root.wasVisible = visible) });
   });
   watcher.observe(root);
+  // The answer's box grows but never shrinks at one width, so the figures under it hold still while a slider moves.
+  new ResizeObserver(() => requestAnimationFrame(() => {
+    if (answer.keptWidth !== answer.offsetWidth) answer.style.minHeight = "";
+    answer.keptWidth = answer.offsetWidth;
+    answer.style.minHeight = `${answer.offsetHeight}px`;
+  })).observe(answer);
 
   const Plotly = await loadPlotly(model);
   const ask = fileAsker(model);
   const lists = Object.fromEntries(["figures", "tables", "details"].map((part) => [part, blockList(part, Plotly, ask)]));
   main.append(lists.figures.node, notes, lists.tables.node, make("div.bl-folds", {}, lists.details.node, code.node, link.node));
+  let resting;
   function draw() {
     const drawn = model.get("drawn");
     if (!drawn.view) return;
@@ -134,8 +141,15 @@ async function render({ model, el }) {
     link.node.hidden = !(name && document.body.dataset.voila);
     if (link.node.open) showLink();
     for (const [part, list] of Object.entries(lists)) list.show(view[part], view.config);
-    root.ariaBusy = !current();
     root.dispatchEvent(new CustomEvent("boundlib-drawn", { bubbles: true, detail: { current: current() } }));
+    clearTimeout(resting);
+    resting = setTimeout(finish, 200);
+  }
+  // Once the controls rest, the figures out of sight catch up.
+  function finish() {
+    if (!current()) return;
+    for (const list of Object.values(lists)) list.finish();
+    root.ariaBusy = false;
   }
   // Drawings that arrive while the browser is busy replace each other.
   let queued;

@@ -12,9 +12,10 @@ function loadPlotly(model) {
 }
 
 // One figure. It draws only while it has a width (so not in a closed fold or a hidden section), and follows that width.
+// Scrolled out of sight, it waits for a call of `draw`.
 function plot(Plotly) {
   const canvas = make("div.bl-plot");
-  let wanted, drawn;
+  let wanted, drawn, inSight;
   function draw() {
     const width = canvas.clientWidth;
     if (!width || !wanted || drawn === width + wanted) return;
@@ -22,21 +23,26 @@ function plot(Plotly) {
     const { data, layout, config } = JSON.parse(wanted);
     Plotly.react(canvas, data, { ...layout, width }, config);
   }
-  const observer = new ResizeObserver(() => requestAnimationFrame(draw));
-  observer.observe(canvas);
+  const sizes = new ResizeObserver(() => requestAnimationFrame(draw));
+  const sight = new IntersectionObserver((entries) => (inSight = entries.at(-1).isIntersecting) && draw());
+  sizes.observe(canvas);
+  sight.observe(canvas);
   return {
     node: canvas,
     show(figure, config) {
       wanted = JSON.stringify({ ...figure, config });
       canvas.style.height = `${figure.layout.height ?? 360}px`;
-      draw();
+      if (inSight) draw();
     },
+    draw,
     async save(name, format) {
+      draw();
       const size = { width: null, height: null, scale: format === "png" ? 3 : 1 };
       saveFile(`${name}.${format}`, await Plotly.toImage(canvas, { format, ...size }));
     },
     remove() {
-      observer.disconnect();
+      sizes.disconnect();
+      sight.disconnect();
       Plotly.purge(canvas);
     },
   };
