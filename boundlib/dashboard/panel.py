@@ -8,10 +8,10 @@ from typing import Any
 import traitlets
 
 from boundlib.dashboard.controls import Control
-from boundlib.dashboard.folders import plotly_script
 from boundlib.dashboard.state import State
 from boundlib.dashboard.widgets import Widget, web
 from boundlib.data.dataset import Progress
+from boundlib.plots.assets import plotly_script
 from boundlib.plots.export import to_csv
 from boundlib.plots.style import CONFIG, Figure, Json, plain
 from boundlib.plots.view import View, block_html, notes_html, paragraphs_html

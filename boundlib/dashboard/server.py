@@ -19,10 +19,12 @@ from traitlets.config import Config
 from voila.app import Voila
 from voila.tornado.handler import TornadoVoilaHandler
 
-from boundlib.dashboard.folders import WEB, notebooks_folder, plotly_script
+from boundlib.dashboard.folders import WEB, notebooks_folder
+from boundlib.plots.assets import STYLESHEET, plotly_script
 
 PORT = 8866
 VISITORS = 30
+PREHEATED = 1  # kernels that have run the dashboard and wait for a visitor
 ABANDONED = 180  # seconds for which a kernel with no page is kept, in case the connection returns
 IDLE = 2 * 3600  # seconds for which an open page may go untouched
 CHECK_EVERY = 20  # seconds
@@ -32,7 +34,8 @@ _POLICY = "default-src 'self' 'unsafe-inline' 'unsafe-eval' blob: data:; frame-a
 
 def configure(config: Config) -> None:
     """The settings that our own server shares with a Jupyter server that runs Voila as an extension."""
-    os.environ["JUPYTER_PATH"] = os.pathsep.join(filter(None, [str(WEB), os.environ.get("JUPYTER_PATH")]))
+    folders = [str(WEB), str(STYLESHEET.parent), os.environ.get("JUPYTER_PATH")]  # where templates are looked for
+    os.environ["JUPYTER_PATH"] = os.pathsep.join(filter(None, folders))
     config.VoilaConfiguration.template = "boundlib"
     config.VoilaConfiguration.strip_sources = False  # the template decides where code is shown
     config.VoilaConfiguration.extension_denylist = ["jupyterlab-plotly"]  # it would bring a second plotly.js
@@ -141,7 +144,7 @@ def serve(port: int | None = None, host: str = "127.0.0.1", browser: bool = True
     configure(config)
     config.VoilaConfiguration.update(
         preheat_kernel=True,
-        default_pool_size=1,
+        default_pool_size=PREHEATED,
         allow_template_override="NO",
         allow_theme_override="NO",
         kernel_spec_manager_class=_OwnPython,

@@ -10,11 +10,13 @@ from boundlib.dashboard.folders import WEB
 from boundlib.dashboard.state import State
 from boundlib.dashboard.worker import Worker
 from boundlib.data.dataset import Progress
+from boundlib.plots.assets import STYLESHEET
 
 
 def web(*names: str) -> str:
     """Files of web/ joined into one script or stylesheet, as a widget's module cannot import its neighbours."""
-    return "\n".join((WEB / name).read_text(encoding="utf-8") for name in names)
+    paths = (STYLESHEET if name == STYLESHEET.name else WEB / name for name in names)
+    return "\n".join(path.read_text(encoding="utf-8") for path in paths)
 
 
 class Widget(anywidget.AnyWidget):
