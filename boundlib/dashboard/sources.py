@@ -1,0 +1,62 @@
+"""Section 2: per-source bounds."""
+
+from typing import Any
+
+from boundlib.dashboard.controls import Button, Choice, Control, Slider, Steps, Toggle
+from boundlib.dashboard.panel import Panel
+from boundlib.dashboard.state import State
+from boundlib.plots.memory import prior_of
+from boundlib.plots.sources import sources_view
+from boundlib.plots.wording import TOGETHER, short, source_sets
+from boundlib.study.study import Study
+
+SHARES = {share: f"{100 * share:g} %" for share in (0.1, 0.2, 0.35, 0.5, 0.75, 1.0)}
+_FACTORS = (1.5, 2, 3, 5, 10, 20, 50)
+ODDS = {round(1 / k, 6): f"÷ {k}" for k in _FACTORS[::-1]} | {1.0: "unchanged"} | {k: f"× {k}" for k in _FACTORS}
+
+
+def controls(study: Study) -> list[Control]:
+    titles, first = {title: short(title, 40) for title in source_sets(study)}, str(study.classes[0])
+    source: list[Control] = [Choice("source", "Source", study.names[0], titles)]
+    refits: list[Control] = [
+        Slider("noise", "Added noise", 0, 0, 3, 0.25, "σ", help="In each column's standard deviations."),
+        Steps("share", "Rows used", 1.0, SHARES),
+        Button("resample", "Resample", help="Other rows, noise and folds.", folded=True),
+    ]
+    priors: list[Control] = [
+        Steps("odds", "Prior of one class", 1.0, ODDS, help="Makes it rarer or commoner."),
+        Choice("favoured", "That class", first, {str(each): short(each, 40) for each in study.classes}, folded=True),
+        Toggle("balanced", "Start from equal priors", False, folded=True),
+    ]
+    return source * (len(titles) > 1) + refits[:2] * _can_refit(study) + priors + refits[2:] * _can_refit(study)
+
+
+def _can_refit(study: Study) -> bool:
+    return study.data.labels is not None
+
+
+def scenarios(study: Study) -> dict[str, dict[str, Any]]:
+    found: dict[str, dict[str, Any]] = {"As measured": {}}
+    if len(study.names) > 1:
+        others = sorted(study.names[1:], key=lambda name: study.floor(name).value)
+        best = study.floor(others[0]).value < study.floor(study.names[0]).value
+        found["The best source" if best else "The weakest source"] = {"source": others[0 if best else -1]}
+        found["All together"] = {"source": TOGETHER}
+    if _can_refit(study):
+        found |= {"A noisy sensor": {"noise": 1}, "A fifth of the rows": {"share": 0.2}}
+    commonest = {"favoured": str(study.classes[prior_of(study).prior.argmax()])}
+    found["One class dominates"] = commonest | {"odds": 20}
+    return found | ({"Equal priors": {"balanced": True}} if prior_of(study).prior.std() > 0.01 else {})
+
+
+def sources_section(study: Study | State, /, *, name: str = "sources", **settings: Any) -> Panel:
+    """The section for a Study, opened at any of the settings that `sources_view` takes."""
+    return Panel(
+        sources_view,
+        controls,
+        scenarios=scenarios,
+        question="How low can the error go with each source?",
+        intro="The floor is the error that no classifier could avoid. Spoil the data, and see how far it rises.",
+        name=name,
+        state=State.of(study),
+    ).set(**settings)

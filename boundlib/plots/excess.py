@@ -1,0 +1,119 @@
+"""Classifiers against the curve, and their errors cut into floor, coarseness and redundancy."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from boundlib.plots import curves, marks, style
+from boundlib.plots.floors import bold_curve, true_line
+from boundlib.plots.memory import curve_of, prior_of, remembered
+from boundlib.plots.style import Figure, Json, escape, in_unit, percent
+from boundlib.plots.wording import short, ticks, true_floor
+from boundlib.study.redundancy import Redundancy
+from boundlib.study.study import Study
+from boundlib.study.subsets import Names
+from boundlib.theory.bounds import ClosedForm
+
+Results = Mapping[str, Redundancy]
+
+
+def _top(study: Study, results: Results) -> float:
+    """Decisions can be more even than the classes, which takes the axis, in one step, to its highest."""
+    own, highest = 1.2 * prior_of(study).class_entropy, 1.12 * np.log(len(study.classes) + 0.2)
+    return max(own, 1e-3) if max(each.rate for each in results.values()) < 0.95 * own < highest else float(highest)
+
+
+def _diamonds(results: Results, errors: list[float], focus: str, unit: str, right: float, top: float) -> list[Json]:
+    """Classifiers as named points. One that lies beyond the axis is an arrow at its edge."""
+    x, y = np.minimum(errors, right), in_unit(np.array([each.rate for each in results.values()]), unit)
+    top, chosen = in_unit(top, unit), np.array([title == focus for title in results])
+    hover = [f"{escape(short(title, 60))}: {percent(error)}" for title, error in zip(results, errors, strict=True)]
+    dots = style.points(x, y, "Classifiers", "classifier", text=hover, hoverinfo="text", cliponaxis=False)
+    colour = dots["marker"]["color"]
+    dots["marker"] |= {"size": np.where(chosen, 13, 9), "color": np.where(chosen, colour, "#fff"), "opacity": 1}
+    dots["marker"] |= {
+        "symbol": np.where(x < errors, "triangle-right", "diamond"),
+        "line": {"color": colour, "width": 1.6},
+    }
+    items, level, titles = [], top, list(results)
+    for k in sorted(range(len(x)), key=lambda k: (-round(12 * y[k] / top), -x[k])):
+        if chosen[k] or len(x) <= marks.MOST_LABELS:
+            level = min(level - 0.075 * top, y[k] - 0.08 * top if x[k] < 0.62 * right else y[k] + 0.09 * top)
+            level = level if level > 0.04 * top else y[k] + (0.09 + 0.07 * len(items)) * top
+            place, side = (x[k] + 0.12 * right, "middle right") if x[k] < 0.56 * right else (x[k], "")
+            side = side or f"{'top' if level > y[k] else 'bottom'} {'left' if x[k] > 0.85 * right else 'center'}"
+            concept = "classifier" if chosen[k] else "shannon"
+            items.append(marks.Callout(titles[k], concept, (x[k], y[k]), (place, level), side))
+    leaders, names = marks.callouts(items)
+    return [leaders | {"mode": "lines"}, dots, names]
+
+
+def plane_figure(study: Study, names: Names, results: Results, focus: str, unit: str, right: float) -> Figure:
+    """The chosen classifier's way from the floor: to the curve, which is coarseness, then on to its point."""
+    top, curve, floor, chosen = _top(study, results), curve_of(study, names), study.floor(*names), results[focus]
+    level = [in_unit(chosen.rate, unit)] * 2
+    ends = np.cumsum([floor.value, chosen.coarseness.value, chosen.redundancy.value])
+    traces = [
+        curves.impossible_trace(curve, unit, top),
+        style.line([floor.value] * 2, [0, in_unit(top, unit)], "Floor", "floor"),
+        style.label(floor.value, in_unit(top, unit), f"Floor {percent(floor.value)}", "floor", "top center"),
+        *true_line(true_floor(study, names), unit, 0.12 * top),
+        *bold_curve(curve, unit, "Exact curve", "exact"),
+    ]
+    for part, concept in (ends[:2], "coarseness"), (ends[1:], "redundancy"):
+        stretch = style.line(part, level, concept.capitalize(), concept)
+        traces.append(stretch | {"line": stretch["line"] | {"width": 6}})
+    traces += _diamonds(results, [each.error.value for each in results.values()], focus, unit, right, top)
+    y = style.rate_axis(unit, top, "Entropy of the decisions")
+    return style.figure(traces, style.error_axis(right), y, height=_height(results), showlegend=False)
+
+
+def _height(results: Results) -> int:
+    return max(390, 24 * len(results) + 82)
+
+
+def split_figure(results: Results, focus: str, right: float) -> Figure:
+    rows, values = ticks(results, 20), list(results.values())
+    parts = {
+        ("Floor", "impossible"): [each.error.value - each.excess.value for each in values],
+        ("Coarseness", "coarseness"): [each.coarseness.value for each in values],
+        ("Redundancy", "redundancy"): [each.redundancy.value for each in values],
+    }
+    width = {"width": min(0.6, 0.12 * len(rows))}
+    traces = [style.bars(rows, sizes, *look, flat=True) | width for look, sizes in parts.items()]
+    errors = [each.error for each in values]
+    ends = style.points([each.value for each in errors], [escape(row) for row in rows], "Error", "together", 1)
+    traces.append(ends | {"error_x": marks.whiskers(errors, style.INK), "showlegend": False})
+    texts = [percent(each.value) + " →" * (each.value > right) for each in errors]
+    lows, highs = [min(each.low, right) for each in errors], [each.high + 0.01 * right for each in errors]
+    traces.append(marks.beside(rows, lows, highs, texts, 0.92 * right))
+    y = marks.row_axis(rows)
+    y |= {"tickvals": y["categoryarray"], "tickmode": "array"}
+    y["ticktext"] = [
+        f"<b>{row}</b>" if title == focus else row for title, row in zip(results, y["tickvals"], strict=True)
+    ]
+    layout = marks.row_layout(rows) | {"height": _height(results), "barmode": "stack"}
+    layout["margin"] |= {"l": layout["margin"]["l"] + 6, "r": 28}
+    figure = style.figure(traces, style.error_axis(right, "Error, with its 95 % interval"), y, **layout)
+    figure["layout"]["legend"] |= {"traceorder": "normal", "xref": "container", "x": 0.02}
+    return figure
+
+
+@remembered()
+def _closed_form(study: Study, names: Names) -> ClosedForm:
+    return study.channel(*names).closed_form()
+
+
+def paper_figure(study: Study, names: Names, results: Results, focus: str, unit: str) -> Figure:
+    """The paper's ε_G, which measures confidence where there are probabilities, against its closed form."""
+    form, top, errors = _closed_form(study, names), _top(study, results), [r.paper_error for r in results.values()]
+    right = 1.04 * max(1 - 1 / len(study.classes), *errors)
+    upright = style.line([form.error_min] * 2, in_unit(np.array([form.information, top]), unit), "", "closed")
+    traces = [
+        curves.exact_trace(curve_of(study, names), unit),
+        curves.closed_trace(form, unit),
+        upright | {"showlegend": False, "hoverinfo": "skip"},
+        *_diamonds(results, errors, focus, unit, right, top),
+    ]
+    x, y = style.error_axis(right, "The paper's ε_G"), style.rate_axis(unit, top, "Entropy of the decisions")
+    return style.figure(traces, x, y, height=390, showlegend=True)

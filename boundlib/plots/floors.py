@@ -1,0 +1,96 @@
+"""Sources side by side: their floors with intervals, their curves, and a table of both."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from boundlib.plots import curves, marks, style
+from boundlib.plots.memory import remembered
+from boundlib.plots.style import Concept, Figure, Json, amount, escape, in_unit, percent
+from boundlib.plots.view import Table
+from boundlib.plots.wording import concept_of, source_sets, ticks, true_floor, with_span
+from boundlib.study.estimate import Estimate
+from boundlib.study.study import Study
+from boundlib.study.subsets import Names
+from boundlib.theory.curve import Curve
+
+
+@dataclass(frozen=True)
+class Floor:
+    """One row of the comparison."""
+
+    title: str
+    concept: Concept
+    floor: Estimate
+    information: float
+    truth: float | None = None
+
+    @classmethod
+    def of(cls, study: Study, title: str, names: Names) -> "Floor":
+        measured = study.floor(*names), study.information(*names).value
+        return cls(title, concept_of(study, names), *measured, true_floor(study, names))
+
+
+def floors_figure(rows: Sequence[Floor], unit: str, right: float, focus: str = "", was: float | None = None) -> Figure:
+    """The row titled `focus` is shaded, with a ring where its floor `was` before the data was changed."""
+    names, floors = ticks(row.title for row in rows), [row.floor for row in rows]
+    y, looks = [escape(name) for name in names], [style.style(row.concept) for row in rows]
+    dots = style.points([each.value for each in floors], y, "Floor", "exact", cliponaxis=False, showlegend=False)
+    dots["marker"] |= {"color": [look.colour for look in looks], "symbol": [look.symbol for look in looks], "size": 11}
+    traces = [dots | {"error_x": marks.whiskers(floors)}]
+    lows, highs = [each.low for each in floors], [each.high for each in floors]
+    if known := [(row.truth, name) for row, name in zip(rows, y, strict=True) if row.truth is not None]:
+        traces.append(marks.truth(*zip(*known, strict=True)))
+    for place in (place for place, row in enumerate(rows) if row.title == focus):
+        shade = {"marker": {"color": style.tint(rows[place].concept, 0.08)}, "hoverinfo": "skip", "showlegend": False}
+        traces += [style.bars([names[place]], [right], "", "guide", flat=True) | shade] * (len(rows) > 1)
+        if was is not None:
+            ring = style.points([was], [y[place]], "Before the change", "guide", cliponaxis=False, showlegend=True)
+            traces.append(ring | {"marker": ring["marker"] | {"symbol": "circle-open", "line": {"width": 2}}})
+            lows[place], highs[place] = min(lows[place], was), max(highs[place], was)
+    texts = [f"{percent(row.floor.value)} · {amount(row.information, unit)}" for row in rows]
+    pad = 0.02 * right
+    traces.append(marks.beside(names, [x - pad for x in lows], [x + pad for x in highs], texts, 0.6 * right))
+    spread = any(each.high > each.low for each in floors)
+    across = style.error_axis(right, "Floor, with its 95 % interval" if spread else "Floor")
+    return style.figure(traces, across, marks.row_axis(names), **marks.row_layout(names))
+
+
+def faint_curve(curve: Curve, unit: str, title: str, concept: Concept) -> Json:
+    """A curve in the background, with a dot at its floor, which is all there is of a useless source."""
+    trace = curves.exact_trace(curve, unit, title, concept)
+    return _dotted(trace, concept, 7) | {"line": trace["line"] | {"width": 1.4}, "opacity": 0.75}
+
+
+def bold_curve(curve: Curve, unit: str, title: str, concept: Concept, floor: Estimate | None = None) -> list[Json]:
+    trace = curves.exact_trace(curve, unit, title, concept)
+    end = curves.floor_trace(curve, unit, f"Floor: {title}", concept)
+    interval = {"error_x": marks.whiskers([floor], style.style(concept).colour)} if floor else {}
+    return [trace | {"line": trace["line"] | {"width": 3.2}, "showlegend": False}, end | interval]
+
+
+def _dotted(trace: Json, concept: Concept, size: int) -> Json:
+    look = style.style(concept)
+    marker = {"color": look.colour, "symbol": look.symbol, "size": size, "maxdisplayed": 1}
+    return trace | {"mode": "lines+markers", "marker": marker, "showlegend": False, "cliponaxis": False}
+
+
+def true_line(truth: float | None, unit: str, top: float) -> list[Json]:
+    """An upright line at the true floor, where that is known. `top` is in nats."""
+    if truth is None:
+        return []
+    upright = style.line([truth, truth], [0, in_unit(top, unit)], "True floor", "truth", showlegend=False)
+    return [upright, style.label(truth, in_unit(top, unit), "True floor", "truth", "top center")]
+
+
+@remembered()
+def floors_table(study: Study, unit: str) -> Table:
+    sets = source_sets(study)
+    table = {
+        "Source": list(sets),
+        "Floor (%)": [with_span(study.floor(*names)) for names in sets.values()],
+        "Best model's error (%)": [with_span(study.reached(*names)) for names in sets.values()],
+        f"Information ({unit})": [with_span(study.information(*names), unit) for names in sets.values()],
+    }
+    truths = [true_floor(study, names) for names in sets.values()]
+    known = {"True floor (%)": ["–" if each is None else f"{100 * each:.1f}" for each in truths]}
+    return table | (known if study.data.true_floors else {})

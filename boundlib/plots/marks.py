@@ -1,0 +1,100 @@
+"""Marks that the views of a study share: intervals, rows of names, true floors and direct labels."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from boundlib.plots import style
+from boundlib.plots.style import Concept, Json, escape, in_unit
+from boundlib.plots.wording import short
+from boundlib.study.estimate import Estimate
+from boundlib.theory.curve import Curve
+
+HEIGHT = 330
+MOST_LABELS = 9
+_LADDER = (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.75)
+
+
+def ceiling(error: float) -> float:
+    """A round end for an axis of errors, which therefore moves only when a mark would leave it."""
+    return next((step for step in _LADDER if step >= error), 1.0)
+
+
+def whiskers(estimates: Sequence[Estimate], colour: str = style.MUTED, scale: float = 1.0) -> Json:
+    """The 95 % intervals, as plotly's `error_x` or `error_y`."""
+    above, below = [scale * (e.high - e.value) for e in estimates], [scale * (e.value - e.low) for e in estimates]
+    return {"array": above, "arrayminus": below, "symmetric": False, "color": colour, "thickness": 1.5, "width": 4}
+
+
+def row_axis(rows: Sequence[str]) -> Json:
+    """Names down the side, in this order. The margin is set by `row_layout`, as plotly's own search is slow."""
+    order = {"categoryorder": "array", "categoryarray": [escape(row) for row in rows], "range": [len(rows) - 0.4, -0.6]}
+    return style.name_axis(automargin=False, showline=False, tickfont={"color": style.INK}, **order)
+
+
+def row_layout(rows: Sequence[str]) -> Json:
+    left = 22 + int(7.2 * max(map(len, rows)))
+    return {"height": max(HEIGHT, 22 * len(rows) + 82), "margin": {"l": left, "r": 20, "t": 34, "b": 48}}
+
+
+def words(x: Iterable, y: Iterable, texts: Iterable[str], sides: object, colours: object = style.INK) -> Json:
+    """Many labels in one trace."""
+    font = {"color": colours, "size": 12, "weight": 550}
+    text = {"text": [f"\u00a0{escape(each)}\u00a0" for each in texts], "textposition": sides, "textfont": font}
+    quiet = {"showlegend": False, "hoverinfo": "skip", "cliponaxis": False}
+    return {"type": "scatter", "mode": "text", "x": list(x), "y": list(y)} | text | quiet
+
+
+def beside(
+    rows: Sequence[str], lows: Iterable[float], highs: Iterable[float], texts: Iterable[str], room: float
+) -> Json:
+    """A text in each row: right of its mark, or left of it if the mark ends past `room`."""
+    places = [(high, "right") if high <= room else (low, "left") for low, high in zip(lows, highs, strict=True)]
+    return words([x for x, _ in places], map(escape, rows), texts, [f"middle {side}" for _, side in places])
+
+
+def truth(x: Iterable, y: Iterable) -> Json:
+    """Stars at the true floors of simulated data."""
+    stars = style.points(list(x), list(y), "True floor", "truth", 11, cliponaxis=False, showlegend=True)
+    stars["marker"] |= {"color": "#ffd24d", "line": {"color": style.INK, "width": 1}}
+    return stars
+
+
+class Callout(NamedTuple):
+    text: str
+    concept: Concept
+    mark: tuple[float, float]
+    place: tuple[float, float]
+    side: str
+
+
+def callouts(items: Sequence[Callout]) -> list[Json]:
+    """Direct labels, each joined to its mark by a thin line."""
+    x, y = ([end for item in items for end in (item.mark[k], item.place[k], None)] for k in (0, 1))
+    colours = [style.style(item.concept).colour for item in items]
+    dots = {"size": [4, 0, 0] * len(items), "color": style.MUTED, "opacity": 1, "line": {"width": 0}}
+    leaders = style.line(x, y, "", "guide", showlegend=False, hoverinfo="skip", mode="lines+markers", marker=dots)
+    leaders["line"] |= {"dash": "solid", "width": 0.8}
+    x, y = ([item.place[k] for item in items] for k in (0, 1))
+    return [leaders, words(x, y, [short(item.text) for item in items], [item.side for item in items], colours)]
+
+
+def curve_labels(named: Sequence[tuple[str, Concept, Curve]], unit: str, right: float, top: float) -> list[Json]:
+    """A label for each curve at a height of its own, clear of the others where there is room. `top` is in nats."""
+    items, level = [], top
+    for text, concept, curve in sorted(named, key=lambda each: (-round(8 * each[2].rate[0] / top), each[2].error[0])):
+        level = max(min(level - top * min(0.11, 0.68 / len(named)), 0.94 * curve.rate[0]), 0.07 * top)
+        height = min(level, curve.rate[0])
+        own = _error_at(curve, height)
+        passing = [own, *(_error_at(other, level) for *_, other in named if other.rate[0] >= level)]
+        if max(passing) < 0.66 * right or (min(passing) < 0.3 * right and own < 0.66 * right):
+            x, side = max(each for each in passing if each < 0.66 * right) + 0.05 * right, "middle right"
+        else:
+            x, side = min(each for each in passing if each >= 0.3 * right) - 0.05 * right, "middle left"
+        items.append(Callout(text, concept, (own, in_unit(height, unit)), (x, in_unit(level, unit)), side))
+    return callouts(items)
+
+
+def _error_at(curve: Curve, rate: float) -> float:
+    return float(np.interp(rate, curve.rate[::-1], curve.error[::-1]))
