@@ -3,8 +3,7 @@
 import subprocess
 import sys
 import tempfile
-import timeit
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
@@ -13,16 +12,12 @@ import numpy as np
 import pandas as pd
 
 import boundlib as bl
-
-
-def _best(work: Callable[[], object]) -> float:
-    """The least of four wall times, so that the first run's compiling does not count."""
-    return min(timeit.repeat(work, number=1, repeat=4))
+from benchmarks.timing import seconds
 
 
 def _python(*arguments: object) -> str:
     start = partial(subprocess.run, [sys.executable, *map(str, arguments)], check=True, stdout=subprocess.DEVNULL)
-    return f"{_best(start):.2f} s"
+    return f"{seconds(start, 4):.2f} s"
 
 
 def run() -> Iterator[tuple[str, str, str]]:
@@ -37,5 +32,5 @@ def run() -> Iterator[tuple[str, str, str]]:
         header, body = table.assign(label=rng.choice(["a", "b"], len(table))).to_csv(index=False).split("\n", 1)
         path = Path(folder, "large.csv")
         path.write_text(f"{header}\n{body * 100}")
-        ours, theirs = _best(partial(bl.load, path)), _best(partial(pd.read_csv, path))
+        ours, theirs = seconds(partial(bl.load, path), 2), seconds(partial(pd.read_csv, path), 2)
         yield "`load` on a CSV of 1,000,000 rows × 50 columns", f"{ours:.1f} s; `pandas.read_csv` {theirs:.1f} s", ""

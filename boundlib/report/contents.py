@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from platform import python_version
@@ -16,7 +17,9 @@ from boundlib.plots.redundancy import redundancy_view
 from boundlib.plots.sources import sources_view
 from boundlib.plots.style import amount, percent
 from boundlib.plots.view import View, prose, strong
-from boundlib.report.verdict import Classifiers, verdict_view
+from boundlib.plots.wording import TOGETHER
+from boundlib.report.verdict import Classifiers, judged, judged_on, judged_view
+from boundlib.sources.workers import silent, stretch
 from boundlib.study.study import Study
 
 
@@ -30,26 +33,27 @@ class Chapter(NamedTuple):
 
 def chapters(study: Study, classifiers: Classifiers, unit: str, progress: Progress | None) -> list[Chapter]:
     """The verdict, then the sections. One that this kind of data cannot answer says why."""
-    plan: list[tuple[str, str, Callable[[Progress], View]]] = [
-        ("theory", "Theory check", lambda _: _theory_view(study, unit)),
-        ("sources", "Per-source bounds", lambda step: sources_view(study, unit=unit, progress=step)),
-        ("ensemble", "Ensemble gain", lambda step: ensemble_view(study, unit=unit, progress=step)),
-        ("redundancy", "Redundancy", lambda step: redundancy_view(study, classifiers, unit=unit, progress=step)),
-        ("problem", "What kind of problem this is", lambda step: companions_view(study, progress=step)),
+    verdict, results = judged(study, classifiers)
+    memory = {(name, judged_on(study)): result for name, result in results.items()}  # so that none is fitted twice
+    source = TOGETHER if study.names[1:] else None
+    plan: list[tuple[str, str, Callable[..., View]]] = [
+        ("theory", "Theory check", lambda progress: _theory_view(study, unit)),
+        ("sources", "Per-source bounds", partial(sources_view, study, source, unit=unit)),
+        ("ensemble", "Ensemble gain", partial(ensemble_view, study, unit=unit)),
+        ("redundancy", "Redundancy", partial(redundancy_view, study, classifiers, unit=unit, memory=memory)),
+        ("problem", "What kind of problem this is", partial(companions_view, study)),
     ]
-    done = [Chapter("verdict", "Verdict", verdict_view(study, classifiers, unit))]
+    done = [Chapter("verdict", "Verdict", judged_view(study, verdict, results, unit))]
     for place, (key, title, draw) in enumerate(plan):
-
-        def step(share: float, _text: str, place: int = place, title: str = title) -> None:
-            if progress:
-                progress((place + share) / len(plan), f"Writing the report: {title}")
-
-        step(0, "")
+        step = stretch(progress or silent, place / len(plan), (place + 1) / len(plan))
+        step(0, f"Writing the report: {title}")
         try:
-            view = draw(step)
+            view = draw(progress=step)
         except ValueError as error:
             view = View(f"This does not apply here: {error}.")
-        done.append(Chapter(key, title, replace(view, notes=[note for note in view.notes if note not in study.notes])))
+        details = {heading: each for heading, each in view.details.items() if heading != "Notes on the data"}
+        notes = [note for note in view.notes if note not in study.notes]  # those have a place of their own
+        done.append(Chapter(key, title, replace(view, details=details, notes=notes)))
     return done
 
 

@@ -8,11 +8,11 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-from boundlib.dashboard.folders import WEB, plotly_script
 from boundlib.data.dataset import Progress
 from boundlib.data.labels import quoted
 from boundlib.data.saving import check_report_target, check_target, write_whole
 from boundlib.data.tables import unique_names
+from boundlib.plots.assets import STYLESHEET, plotly_script
 from boundlib.plots.export import to_csv
 from boundlib.plots.style import CONFIG, Figure, percent
 from boundlib.plots.view import notes_html, paragraphs_html, table_html
@@ -31,10 +31,8 @@ def report_html(
     found = chapters(study, classifiers, unit, progress)
     blocks = {chapter.key: _blocks(chapter, study) for chapter in found}
     exports = {block["name"]: block["export"] for each in blocks.values() for block in each if block["export"]}
-    folders = [Path(__file__).with_name("web"), WEB]
-    pages = jinja2.Environment(loader=jinja2.FileSystemLoader(folders), autoescape=True, trim_blocks=True)
+    pages = jinja2.Environment(loader=jinja2.PackageLoader("boundlib.report", "web"), autoescape=True, trim_blocks=True)
     pages.filters |= {"paragraphs": paragraphs_html, "notes": notes_html, "percent": percent}
-    pages.globals["inline"] = lambda name: Markup(pages.loader.get_source(pages, name)[0])  # type: ignore[union-attr]
     return pages.get_template("report.html").render(
         study=study,
         size=size(study),
@@ -44,6 +42,7 @@ def report_html(
         data={"config": CONFIG, "exports": exports},
         settings=settings(study),
         code=reproduction(study, classifiers, unit),
+        style=Markup(STYLESHEET.read_text(encoding="utf-8")),
         plotly=Markup(plotly_script().read_text(encoding="utf-8")),
     )
 

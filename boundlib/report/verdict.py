@@ -9,6 +9,7 @@ from boundlib import __version__
 from boundlib.data.labels import counted, quoted
 from boundlib.plots.style import amount, percent
 from boundlib.plots.view import View, prose, strong
+from boundlib.plots.wording import source_sets
 from boundlib.study.estimate import Estimate
 from boundlib.study.redundancy import Redundancy
 from boundlib.study.study import Study
@@ -17,9 +18,16 @@ from boundlib.study.verdict import Verdict
 Classifiers = Mapping[str, Any] | None
 
 
+def judged_on(study: Study) -> tuple[str, ...]:
+    """The sources that a classifier is taken to see: all, or the first where they share no rows."""
+    return study.names if study.paired else study.names[:1]
+
+
 def judged(study: Study, classifiers: Classifiers) -> tuple[Verdict, dict[str, Redundancy]]:
     """The verdict, which is on the best classifier if there are any, and each one's redundancy, best first."""
-    results = {str(name): study.redundancy(each) for name, each in (classifiers or {}).items()}
+    results = {
+        str(name): study.redundancy(each, sources=judged_on(study)) for name, each in (classifiers or {}).items()
+    }
     results = dict(sorted(results.items(), key=lambda item: item[1].error.value))
     return next(iter(results.values())).verdict if results else study.verdict(), results
 
@@ -31,10 +39,13 @@ def size(study: Study) -> str:
 
 def verdict_view(study: Study, classifiers: Classifiers = None, unit: str = "bits") -> View:
     """The verdict in words, a row for each source and classifier, and the notes on the data."""
-    verdict, results = judged(study, classifiers)
+    return judged_view(study, *judged(study, classifiers), unit)
+
+
+def judged_view(study: Study, verdict: Verdict, results: Mapping[str, Redundancy], unit: str) -> View:
+    """`verdict_view`, for classifiers already `judged`."""
     on = prose("\n\nThis is the verdict on {}.", strong(next(iter(results)))) if results else ""
-    sets = {name: (name,) for name in study.names}
-    rows = [*sets.items(), *[("all together", ())] * (len(sets) > 1)]
+    rows = source_sets(study).items()
     tables = {
         "Sources": {
             "Source": [title for title, _ in rows],
