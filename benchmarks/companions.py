@@ -1,6 +1,5 @@
 """`find_classes`: its false alarms, its power, and its time beside the same test built on scikit-learn."""
 
-import time
 from collections.abc import Iterator
 
 import numpy as np
@@ -8,6 +7,7 @@ from scipy.stats import chi2
 from sklearn.datasets import make_blobs
 from sklearn.mixture import GaussianMixture
 
+from benchmarks.timing import cpu_seconds
 from boundlib import find_classes
 
 
@@ -54,10 +54,7 @@ def run() -> Iterator[tuple[str, str, str]]:
         yield what, ", ".join(f"{share:.0%}" for share in shares), "95% at best"
 
     rows = make_blobs(600, 5, centers=4, random_state=1)[0]
-    seconds = []
-    for count in (lambda: find_classes(rows).count), (lambda: scikit_learn_count(rows)):
-        start = time.process_time()
-        assert count() == 4
-        seconds.append(time.process_time() - start)
-    measured = f"{seconds[0]:.2f} s against {seconds[1]:.2f} s"
+    assert find_classes(rows).count == scikit_learn_count(rows) == 4
+    ours, theirs = cpu_seconds(lambda: find_classes(rows), 3), cpu_seconds(lambda: scikit_learn_count(rows), 3)
+    measured = f"{ours:.2f} s against {theirs:.2f} s"
     yield "find_classes beside GaussianMixture, four classes in 600 × 5, CPU time", measured, "faster"

@@ -20,7 +20,7 @@ def threshold_view(threshold: float, cracked: float, distance: float, scrap: flo
     yours, best = threshold_rule(laws, threshold, prior, costs), bayes_rule(laws, prior, costs)
     plain = scrap == miss == 1
     show = percent if plain else "{:.3f}".format
-    judged = "Your rule is wrong about {} of the parts." if plain else "Your rule costs {} a part."
+    judged = "Your rule gets {} of the parts wrong." if plain else "Your rule costs {} a part."
     if yours.risk - best.risk < 5e-5:
         rest = prose("That is the {}: no rule of any kind does better.", strong("floor", "exact"))
     else:
@@ -28,12 +28,15 @@ def threshold_view(threshold: float, cracked: float, distance: float, scrap: flo
     (_, scrapped), (passed, _) = yours.confusion
     parts = prose(
         "{} of all parts are {}, and {} are {}.",
-        *(percent(scrapped), strong("sound but scrapped", 0), percent(passed), strong("cracked but passed", 1)),
+        percent(scrapped),
+        strong("sound but scrapped", 0),
+        percent(passed),
+        strong("cracked but passed", 1),
     )
 
     weights = np.multiply(prior, costs)
     risks = weights[0] * laws[0].sf(_READINGS) + weights[1] * laws[1].cdf(_READINGS)
-    top = 1.08 * max(1, weights.max())
+    top = 0.6 if plain else 1.2 * weights.max()
     curve = [
         style.line(_READINGS, risks, "Each threshold", "together"),
         style.line(_READINGS[[0, -1]], [best.risk] * 2, "Floor", "floor"),
@@ -54,18 +57,18 @@ def threshold_view(threshold: float, cracked: float, distance: float, scrap: flo
 
 
 def _bells(laws: list, weights: np.ndarray, threshold: float, plain: bool) -> style.Figure:
-    top = 0.42 * max(1, weights.max())
+    top, heights = 1.2, weights / weights.max() / norm.pdf(0)
     traces = []
     for at, (name, end) in enumerate([("Sound", _READINGS[-1]), ("Cracked", _READINGS[0])]):
         wrong = np.linspace(threshold, end, 120)
-        traces.append(style.band(wrong, 0, weights[at] * laws[at].pdf(wrong), at, 0.3))
-        traces.append(style.line(_READINGS, weights[at] * laws[at].pdf(_READINGS), name, at))
+        traces.append(style.band(wrong, 0, heights[at] * laws[at].pdf(wrong), at, 0.3))
+        traces.append(style.line(_READINGS, heights[at] * laws[at].pdf(_READINGS), name, at))
     traces += [
-        style.line([threshold] * 2, [0, top], "Threshold", "truth", showlegend=False),
+        style.line([threshold] * 2, [0, 0.9 * top], "Threshold", "truth", showlegend=False),
         style.label(threshold, 0.94 * top, "← pass", "together", "middle left"),
         style.label(threshold, 0.94 * top, "scrap →", "together", "middle right"),
     ]
-    up = style.axis("Share × density" if plain else "Cost × share × density", (0, top))
+    up = style.axis(f"{'Share' if plain else 'Cost × share'} × density (peak = 1)", (0, top))
     return style.figure(traces, style.axis("Reading (gauge units)", (-4, 7)), up)
 
 

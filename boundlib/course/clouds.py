@@ -13,7 +13,7 @@ def cloud_figure(
     codes: np.ndarray,
     names: Sequence[object],
     reach: float,
-    titles: tuple[str, str] = ("First feature (deviations)", "Second feature (deviations)"),
+    titles: tuple[str, str] = ("One measurement (deviations)", "Another (deviations)"),
     under: Iterable[Json] = (),
     over: Iterable[Json] = (),
 ) -> Figure:

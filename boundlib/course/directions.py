@@ -35,18 +35,25 @@ def directions_view(data: str, kept: int) -> View:
     most = features.shape[1]
     count = min(kept, most)
     answer = prose(
-        "Keeping {} of the {} discriminant features keeps {} of the trace. The floor is {}, against {} with all."
+        "Keeping {} of the {} discriminant features keeps {} of the signal. The floor is {}, against {} with all."
         "\n\nThat floor assumes Gaussian classes with one covariance. On held-out rows the rule errs {}, against {}.",
-        *(strong(count), most, percent(found.spectrum[:count].sum() / found.trace)),
-        *(strong(percent(floors[count]), "exact"), percent(floors[most])),
-        *(strong(percent(errors[count]), "classifier"), percent(errors[most])),
+        strong(count),
+        most,
+        percent(found.spectrum[:count].sum() / found.trace),
+        strong(percent(floors[count]), "exact"),
+        percent(floors[most]),
+        strong(percent(errors[count]), "classifier"),
+        percent(errors[most]),
     )
     shown = slice(None, None, 1 + len(features) // 700)
     titles = "Discriminant 1 (deviations)", "Discriminant 2 (deviations)"
+    halo = {"textfont": {"size": 16, "weight": 700, "color": style.INK, "shadow": ", ".join(["0 0 3px #fff"] * 6)}}
     names = [
-        style.label(*found.centres[at, :2], name, "together", "middle center") for at, name in enumerate(found.classes)
+        style.label(x, y, name, "together", "middle center") | halo
+        for (x, y), name in zip(found.centres[:, :2], found.classes, strict=True)
     ]
-    cloud = cloud_figure(features[shown, :2], codes[shown], found.classes, 10, titles, over=names)
+    reach = 1.05 * np.abs(features[shown, :2]).max()
+    cloud = cloud_figure(features[shown, :2], codes[shown], found.classes, reach, titles, over=names)
     cloud["layout"]["showlegend"] = False
     marks = [
         style.line(errors.index, floors, "Floor, if Gaussian", "floor"),
@@ -83,8 +90,10 @@ def outlier_view(far: float) -> View:
     answer = prose(
         "The trace is {}, and the first feature holds {} of it. "
         "With that feature alone the floor is {}; with both, {}.",
-        *(strong(f"{found.trace:.1f}"), strong(percent(found.spectrum[0] / found.trace))),
-        *(strong(percent(floors[0]), "exact"), strong(percent(floors[1]), "exact")),
+        strong(f"{found.trace:.1f}"),
+        strong(percent(found.spectrum[0] / found.trace)),
+        strong(percent(floors[0]), "exact"),
+        strong(percent(floors[1]), "exact"),
     )
     arrow = 30 * found.directions[:, 0] / np.hypot(*found.directions[:, 0])
     first = style.line([-arrow[0], arrow[0]], [-arrow[1], arrow[1]], "First direction", "truth")

@@ -25,7 +25,9 @@ def pair_view(second: float, correlation: float) -> View:
     alone, together, product = (float(pair_floor(*pair)) for pair in [(0, 0), (second, correlation), (second, 0)])
     answer = prose(
         "The first sensor alone has a floor of {}. Independence promises {} for the pair. The truth is {}.",
-        *(strong(percent(alone)), strong(percent(product), "independent"), strong(percent(together), "exact")),
+        strong(percent(alone)),
+        strong(percent(product), "independent"),
+        strong(percent(together), "exact"),
     )
     labels = np.arange(400) % 2
     mixing = [[1, correlation], [0, math.sqrt(1 - correlation**2)]]

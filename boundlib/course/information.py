@@ -13,6 +13,8 @@ from boundlib.theory.bounds import fano_floor, phi
 from boundlib.theory.channel import Channel
 from boundlib.theory.textbook import erasure, symmetric
 
+_SIDES = ("bottom right", "middle right", "top left")
+
 
 def witnesses(suspects: int, told: float) -> dict[str, Channel]:
     """Three channels that each remove the share `told` of the doubt among equally likely suspects."""
@@ -35,7 +37,9 @@ def witness_view(suspects: int, told: float, unit: str = "bits") -> View:
     answer = prose(
         "Each witness gives {} of the {} you need. You accuse the wrong person {} of the time with the guesser, "
         "{} with the shrugger and {} with the lister.",
-        *(strong(amount(told * whole, unit)), amount(whole, unit), *errors),
+        strong(amount(told * whole, unit)),
+        amount(whole, unit),
+        *errors,
     )
 
     error = (1 - 1 / suspects) * np.linspace(0, 1, 80) ** 2
@@ -50,15 +54,16 @@ def witness_view(suspects: int, told: float, unit: str = "bits") -> View:
     for at, (name, channel) in enumerate(channels.items()):
         left = in_unit(channel.equivocation, unit)
         plane.append(style.points([left], [channel.bayes_error], name, at, 13, showlegend=False, cliponaxis=False))
+        plane.append(style.label(left, channel.bayes_error, f" {name} ", at, _SIDES[at]))
         chances = channel.weights @ -np.sort(-channel.posterior, axis=1)
         ranked.append(style.bars(lengths, chances, name, at))
-    ranks = style.name_axis("Rank of the suspect, after the testimony")
+    ranks = style.name_axis("Place on your list (you accuse the first)")
     return View(
         answer,
         {
-            "Where the culprit turns out to be": style.figure(ranked, ranks, style.error_axis(1, "Share of cases")),
+            "Where the culprit is on your list": style.figure(ranked, ranks, style.error_axis(1, "Share of cases")),
             "Error against the doubt that is left": style.figure(
-                plane, style.rate_axis(unit, 1.02 * whole, "H(class | X)"), style.error_axis(1, "Bayes error")
+                plane, style.rate_axis(unit, 1.02 * whole, "Doubt left"), style.error_axis(1, "Least error")
             ),
         },
         code="import boundlib as bl\nfrom boundlib.course.information import witnesses\n\n"

@@ -30,15 +30,18 @@ def tube_view(rows: int, rules: int, error: float, noise: float, seed: int) -> V
     tube = risk_tube(rules, error, rows, noise=noise, trials=1, seed=seed)
     real, bound = _failures(rules, error, noise)
     at = _ROWS.index(rows)
-    event = (
-        "some rule leaves the tube" if noise else f"a rule with a true error of {100 * error:g} % or more looks perfect"
-    )
-    name = "Hoeffding's bound" if noise else "The bound"
-    promise = f"promises at most {percent(bound[at])}" if bound[at] < 1 else "promises nothing with so few rows"
-    happened = (tube.escaped if noise else tube.fooled)[0]
+    name, event, happened = "Hoeffding's bound", "some rule leaves the tube", tube.escaped
+    if not noise:
+        name, happened = "The bound", tube.fooled
+        event = f"a rule with a true error of {100 * error:g}\u00a0% or more looks perfect"
     answer = prose(
-        "With {} rows, {} in {} of samples. {} {}.\n\nThe sample drawn here {} one of them.",
-        *(rows, event, strong(percent(real[at]), "classifier"), name, promise, "is" if happened else "is not"),
+        "With {} rows, {} in {} of samples. {} promises {}.\n\nThe sample in the first chart {}.",
+        rows,
+        event,
+        strong(percent(real[at]), "classifier"),
+        name,
+        f"at most {percent(bound[at])}" if bound[at] < 1 else "nothing with so few rows",
+        "is one of them" if happened[0] else "does not mislead",
     )
     rates = [
         style.line(_ROWS, bound, name, "shannon"),
@@ -95,7 +98,9 @@ def budget_view(digits: int, error: float, risk: float, dimension: int) -> View:
     rows = [bound(size, error, risk, perfect=perfect) for bound, size, perfect in bounds.values()]
     answer = prose(
         "To choose among {} rules you need {} rows if one of them is perfect, and {} if none is.",
-        *(f"{10**digits:,}", strong(f"{rows[0]:,}", "exact"), strong(f"{rows[1]:,}", "exact")),
+        f"{10**digits:,}",
+        strong(f"{rows[0]:,}", "exact"),
+        strong(f"{rows[1]:,}", "exact"),
     )
     words = {"text": [f"{count:,}" for count in rows], "textposition": "outside", "cliponaxis": False}
     across = style.axis("Rows needed", (0, 9), type="log", dtick=1, exponentformat="power")

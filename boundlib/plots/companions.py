@@ -34,8 +34,12 @@ def companions_view(
     count = enough if kept is None else errors.index[errors.index <= kept][-1]
     answer = prose(
         "The problem looks {}. {}\n\n{} A linear rule on {} of the {} discriminant features errs {}.",
-        *(strong(problem.kind), problem.advice, problem.evidence),
-        *(count, errors.index[-1], strong(percent(errors[count]), "classifier")),
+        strong(problem.kind),
+        problem.advice,
+        problem.evidence,
+        count,
+        errors.index[-1],
+        strong(percent(errors[count]), "classifier"),
     )
     marks = [
         style.band(errors.index[[0, -1]], floor.low, floor.high, "exact"),

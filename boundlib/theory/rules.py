@@ -39,7 +39,8 @@ class Rule:
         steps = "".join(
             f"{name!r} up to {x:.6g}, then " for name, x in zip(self.decisions[:-1], self.boundaries, strict=True)
         )
-        return f"Decide {steps}{self.decisions[-1]!r}: error {self.error:.6f}, risk {self.risk:.6f}"
+        risk = "" if self.channel.loss is None else f", risk {self.risk:.6f}"
+        return f"Decide {steps}{self.decisions[-1]!r}: error {self.error:.6f}{risk}"
 
 
 def bayes_rule(distributions: Distributions, prior: ArrayLike | None = None, costs: ArrayLike | None = None) -> Rule:

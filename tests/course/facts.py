@@ -29,6 +29,16 @@ def trade_off():
     return [1 - h(0.11), 2 * 0.11, 1 - 2 * 0.11, 1 / 3, 1 - h(0.25), root, h(0.25), h(0.1), 1 - 2 * 0.1]
 
 
+def ensembles():
+    one, two = (bl.symmetric(2, 0.1).looks(count).information / log(2) for count in (1, 2))
+    return [one, two, two - one, 100 * 0.9**2, 100 * (0.9**2 + 0.1**2), sqrt(2**2 + 1.4**2), norm.sf(1)]
+
+
+def redundancy():
+    one, one_and_a_half = bl.noiseless(4).error([log(2), 1.5 * log(2)])
+    return [one, 100 * one, 100 * (0.5 - one), one_and_a_half, 100 * one_and_a_half, 100 * (0.25 - one_and_a_half)]
+
+
 def sample_size():
     rows = [bl.sample_size(rules, 0.1, 0.05) for rules in (10**3, 10**6)]
     return [*rows, log(10) / -log(0.9), 2**6, 2**8, 10 / 2**4, 10 / 2**6, 10 / 2**8, 1 - 0.1, 1 - 0.2]
@@ -48,8 +58,8 @@ FACTS = {
     1: bayes,
     2: information,
     3: trade_off,
-    4: list,
-    5: list,
+    4: ensembles,
+    5: redundancy,
     6: sample_size,
     7: lambda: [(2**2 + 1**2) / 2],
     8: directions,
@@ -59,8 +69,8 @@ GIVEN = {
     1: [0.5, 100, 45, 0.02],
     2: [0.9, 0.1, 0.75],
     3: [0.11, 0.1, 0.2, 2021],
-    4: [],
-    5: [],
+    4: [0.9, 0.1, 100, 2000, 1.4],
+    5: [0.5],
     6: [1000, 0.95, 0.1, 0.05, 0.01, 300],
     7: [200, 1, 2011, 1.5, 60, 99],
     8: [0.1, 0.04],
@@ -69,14 +79,20 @@ GIVEN = {
 """Numbers that a lesson chooses, and does not claim."""
 
 READINGS = [
-    (1, 0, {"threshold": 0.5}, r"30\.9 % of the parts\. That is the floor"),
-    (1, 0, {"cracked": 2 / 3, "threshold": -0.2}, r"27\.0 % of the parts\. That is the floor"),
+    (1, 0, {"threshold": 0.5}, r"30\.9 % of the parts wrong\. That is the floor"),
+    (1, 0, {"cracked": 2 / 3, "threshold": -0.2}, r"27\.0 % of the parts wrong\. That is the floor"),
     (1, 0, {"cracked": 0.7, "distance": 2, "scrap": 2, "threshold": 0.92}, r"0\.205 a part\. That is the floor"),
     (2, 0, {}, r"1\.00 bits of the 2\.00 .* 18\.9 % .* 37\.5 % .* 50\.0 %"),
     (2, 0, {"suspects": 16, "told": 0.75}, r"3\.00 bits .* 12\.0 % .* 50\.0 %"),
     (3, 0, {"channel": "noiseless", "classes": 2, "error": 0.11}, r"0\.5001 bits"),
     (3, 0, {"channel": "symmetric", "classes": 2, "error": 0.2}, r"37\.94 %.*0\.4564 bits.*0\.2781 bits"),
     (3, 0, {"channel": "noiseless", "classes": 2, "imbalance": 3, "error": 0.1}, r"25\.00 %.*0\.3423 bits"),
+    (4, 0, {"sources": ["strong sensor", "weak sensor"]}, r"truly 11\.1 %"),
+    (4, 1, {"second": 1.4}, r"The truth is 11\.1 %"),
+    (4, 1, {"second": 1, "correlation": 0.5}, r"floor of 15\.9 %.* The truth is 15\.9 %"),
+    (4, 1, {"second": 0, "correlation": 0.9}, r"promises 15\.9 %.* The truth is 1\.1 %"),
+    (5, 0, {"depth": 1}, r"[1-9]\d\.\d points more for deciding coarsely"),
+    (5, 0, {"depth": 16}, r" 0\.\d points more for deciding coarsely, and 1\d\.\d of redundancy"),
     (6, 0, {"rows": 20}, r"perfect in 2[1-4]\.\d % of samples\. The bound promises nothing"),
     (6, 0, {"rows": 94, "rules": 1000}, r"at most 5\.0 %"),
     (6, 1, {"error": 0.01}, r"986 rows .* 52,984"),

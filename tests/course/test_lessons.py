@@ -10,11 +10,14 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import nbformat
+import pandas as pd
 import pytest
 from course.facts import FACTS, GIVEN, READINGS
 
+from boundlib import example, find_classes
 from boundlib.course.lessons import LESSONS
 from boundlib.course.questions import Check, Prediction
+from boundlib.course.unlabelled import draw_classes
 from boundlib.dashboard.panel import Panel
 
 ROOT = Path(__file__).parents[2]
@@ -34,7 +37,6 @@ def lesson(number):
             with contextlib.redirect_stdout(io.StringIO()):
                 exec(ast.unparse(ast.Module(steps, [])), names)
                 shown.append((eval if isinstance(last, ast.Expr) else exec)(ast.unparse(last), names))
-    shown += [child for each in shown for child in getattr(each, "children", ())]
     panels, checks, (prediction,) = (
         [each for each in shown if isinstance(each, kind)] for kind in (Panel, Check, Prediction)
     )
@@ -140,3 +142,16 @@ def test_no_scenario_or_end_of_a_control_gives_an_empty_plot(number):
             assert "nan" not in repr(view).split()
             assert all(figure["data"] for figure in view.figures.values())
         exec(view.code, {})
+
+
+def test_close_classes_are_found_less_than_half_of_the_time():
+    found = [find_classes(draw_classes(2, 2, 200, "bells", seed), max_classes=2).count == 2 for seed in range(40)]
+    assert 0.1 < sum(found) / 40 < 0.5
+
+
+def test_the_penguins_come_out_as_their_species_with_the_adelies_cut_in_two():
+    penguins = example("penguins")
+    bills = penguins.sources["bill"].dropna()
+    table = pd.crosstab(penguins.labels[bills.index], find_classes(bills).labels)
+    assert sorted(table.idxmax()) == ["Adelie", "Adelie", "Chinstrap", "Gentoo"]
+    assert table.max().sum() > 0.9 * len(bills)
