@@ -25,7 +25,7 @@ def _neighbours(study: Study) -> list[int]:
 
 
 def _setting(study: Study, kind: str) -> Control:
-    when: dict[str, list] = {"classifier": [kind]} | ({} if kind == VOTERS else {"ready": [True]})
+    when = {"classifier": [kind]}
     if kind == TREE:
         return Slider("depth", "Depth of the tree", default_depth(study), 1, 16, when=when)
     if kind == NEIGHBOURS:
@@ -40,7 +40,9 @@ def controls(study: Study, classifiers: Mapping[str, Any]) -> list[Control]:
     titles = [*own_titles(classifiers), *(kinds if quick else [BEST, *kinds]), *[BEST] * labelled]
     sets = [title for title, names in source_sets(study).items() if study.paired or len(names) == 1]
     seen = Choice("source", "Sources it sees", sets[-study.paired], {title: short(title, 40) for title in sets})
-    ready = Toggle("ready", "Ready classifiers", quick, help="" if quick else "Slow on this much data.", folded=quick)
+    ready = Toggle(
+        "ready", "All ready classifiers", quick, help="" if quick else "Slow on this much data.", folded=True
+    )
     return [
         Choice("classifier", "Classifier", titles[0], {title: short(title, 40) for title in titles}),
         *(_setting(study, kind) for kind in kinds),
@@ -54,15 +56,16 @@ def scenarios(study: Study, classifiers: Mapping[str, Any]) -> dict[str, dict[st
     found: dict[str, dict[str, Any]] = {"Your classifier": {}} if classifiers else {}
     if study.data.labels is None:
         return found | {"One voter": {"classifier": VOTERS}, "A panel of nine": {"classifier": VOTERS, "voters": 9}}
+    found |= {} if are_quick(study) or classifiers else {"The best model found": {}}
     found |= {
-        "A shallow tree": {"classifier": TREE, "ready": True, "zoom": False},
-        "A deep tree": {"classifier": TREE, "ready": True, "depth": 16},
+        "A shallow tree": {"classifier": TREE, "zoom": False},
+        "A deep tree": {"classifier": TREE, "depth": 16},
     }
     if NEIGHBOURS in kinds_for(study):
-        found["The nearest neighbour"] = {"classifier": NEIGHBOURS, "ready": True, "neighbours": 1, "zoom": True}
+        found["The nearest neighbour"] = {"classifier": NEIGHBOURS, "neighbours": 1, "zoom": True}
     return found | {
-        "Too much regularisation": {"classifier": LINEAR, "ready": True, "penalty": max(PENALTIES), "zoom": False},
-        "The best model found": {"classifier": BEST, "zoom": True},
+        "Too much regularisation": {"classifier": LINEAR, "penalty": max(PENALTIES), "zoom": False},
+        "The best model, close up": {"classifier": BEST, "zoom": True},
     }
 
 
@@ -76,11 +79,20 @@ class RedundancySection(ipywidgets.VBox):
             controls,
             scenarios=scenarios,
             question="Is the error that is left the model's or the data's?",
-            intro="A classifier pays the floor, then for deciding coarsely, then for deciding badly: its redundancy.",
+            intro="Above the floor, a classifier pays for deciding coarsely and for deciding badly, its redundancy. "
+            "To judge your own, drop its predictions under the figures.",
             name=name,
             state=state,
         )
         super().__init__([self.panel, PredictionsDrop(state)])
+        state.observe(self._bring_forward, "classifiers")
+
+    def _bring_forward(self, change: Any) -> None:
+        added = [
+            title for title, name in own_titles(change.new).items() if change.new[name] is not change.old.get(name)
+        ]
+        if added:
+            self.panel.set(classifier=added[0], zoom=True)
 
     def _draw(
         self, study: Study, classifiers: dict, unit: str, example: str, progress: Progress, **settings: Any

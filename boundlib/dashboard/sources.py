@@ -1,8 +1,12 @@
 """Section 2: per-source bounds."""
 
+from functools import partial
 from typing import Any
 
+import ipywidgets
+
 from boundlib.dashboard.controls import Button, Choice, Control, Slider, Steps, Toggle
+from boundlib.dashboard.fold import Fold
 from boundlib.dashboard.panel import Panel
 from boundlib.dashboard.state import State
 from boundlib.plots.memory import prior_of
@@ -49,14 +53,33 @@ def scenarios(study: Study) -> dict[str, dict[str, Any]]:
     return found | ({"Equal priors": {"balanced": True}} if prior_of(study).prior.std() > 0.01 else {})
 
 
-def sources_section(study: Study | State, /, *, name: str = "sources", **settings: Any) -> Panel:
+class SourcesSection(ipywidgets.VBox):
+    """The `panel`, with the companion methods folded under it."""
+
+    def __init__(self, state: State, name: str) -> None:
+        self.panel = Panel(
+            sources_view,
+            controls,
+            scenarios=scenarios,
+            question="How low can the error go with each source?",
+            intro="The floor is the error that no classifier could avoid. Spoil the data, and see how far it rises.",
+            name=name,
+            state=state,
+        )
+        further = Fold(
+            "Go further: what kind of problem is this, and which directions carry it?", partial(_companions, state)
+        )
+        super().__init__([self.panel, further])
+
+
+def _companions(state: State) -> Panel:
+    from boundlib.dashboard.companions import companions_panel
+
+    return companions_panel(state)
+
+
+def sources_section(study: Study | State, /, *, name: str = "sources", **settings: Any) -> SourcesSection:
     """The section for a Study, opened at any of the settings that `sources_view` takes."""
-    return Panel(
-        sources_view,
-        controls,
-        scenarios=scenarios,
-        question="How low can the error go with each source?",
-        intro="The floor is the error that no classifier could avoid. Spoil the data, and see how far it rises.",
-        name=name,
-        state=State.of(study),
-    ).set(**settings)
+    section = SourcesSection(State.of(study), name)
+    section.panel.set(**settings)
+    return section

@@ -54,7 +54,7 @@ def confusion_figure(channel: Channel, shown: Sequence) -> Figure:
     y = style.name_axis(some, automargin=False, range=ends[::-1], dtick=1)
     margin = {"l": 48 + int(7.5 * longest), "r": 16, "t": 14, "b": 48 + int(4.6 * longest) * slanted}
     for axis in x, y:
-        axis["showline"] = False
+        axis.update(showline=False, ticks="")
     return style.figure([cells, numbers], x, y, height=marks.HEIGHT, margin=margin, showlegend=False)
 
 

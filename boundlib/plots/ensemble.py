@@ -6,7 +6,7 @@ from typing import Any
 from boundlib.data.dataset import Progress
 from boundlib.data.labels import quoted
 from boundlib.plots import curves, marks, steps, subsets
-from boundlib.plots.floors import bold_curve, faint_curve, true_line
+from boundlib.plots.floors import bold_curve, faint_curves, true_line
 from boundlib.plots.memory import curve_of, prior_of
 from boundlib.plots.style import Figure, percent
 from boundlib.plots.view import View, prose, strong
@@ -16,7 +16,7 @@ from boundlib.study.study import Study
 from boundlib.study.subsets import Names
 from boundlib.theory.checks import whole_number
 
-ORDERS = {"listed": "As listed", "best": "Best first", "worst": "Weakest first"}
+ORDERS = {"worst": "Weakest first", "best": "Best first", "listed": "As listed"}
 _UNRANKED = 'This takes a while for so many sources. Ask for it with "Rank the sources", or ranked=True.'
 _ABOUT = prose(
     "Where the sources describe the same rows, their {} floor is estimated from those rows, with no assumption about "
@@ -34,7 +34,7 @@ def ensemble_view(
     study: Study,
     sources: Sequence[str] | None = None,
     looks: int = 1,
-    order: str = "listed",
+    order: str = "worst",
     by_budget: bool = False,
     budget: float = 0.5,
     costs: str = "",
@@ -54,7 +54,8 @@ def ensemble_view(
     if by_budget:
         names, money, prices = subsets.bought(study, budget, costs, progress)
         lines.append(f"print({call('study.best_within', money, prices)})")
-        opening = prose("A budget of {} out of {} is best spent as follows. With", f"{money:g}", f"{sum(prices):g}")
+        spent = sum(price for name, price in zip(study.names, prices, strict=True) if name in names)
+        opening = prose("On a budget of {:g}, the best set costs {:g}. With", money, spent)
     else:
         names = _ticked(study, sources)
         settings["sources"] = None if names == study.names else list(names)
@@ -110,12 +111,12 @@ def _curves(study: Study, names: Names, looks: int, unit: str, progress: Progres
     title, concept, curve = "together" if names[1:] else names[0], concept_of(study, names), curve_of(study, names)
     lowest = steps.looks_curve(study, names, looks) if looks > 1 else curve
     traces, named = [curves.impossible_trace(lowest, unit, top)], [(title, concept, curve)]
-    few = len(names) <= marks.MOST_LABELS - 3
+    few, behind = len(names) <= marks.MOST_LABELS - 3, []
     for place, name in enumerate(names if names[1:] else ()):
         progress(place / len(names), "Working out the curves")
-        own = concept_of(study, (name,)) if few else "impossible"
-        traces.append(faint_curve(curve_of(study, (name,)), unit, name, own))
-        named += [(name, own, curve_of(study, (name,)))] * few
+        behind.append((name, concept_of(study, (name,)) if few else "impossible", curve_of(study, (name,))))
+    named += behind if few else []
+    traces += faint_curves(behind, unit)
     traces += [*true_line(true_floor(study, names), unit, top)]
     traces += bold_curve(curve, unit, title, concept, study.floor(*names))
     if study.paired and names[1:]:
@@ -157,7 +158,7 @@ def _comment(study: Study, names: Names) -> str:
             "To compare groups of columns, give each group as a source."
         )
     if len(names) == 1:
-        return "Add another source to see how far the floor drops, and how far independence says that it should."
+        return "With a second source, the measured gain is set beside the gain that independence would give."
     best = best_first(study, names)[0]
     gain, floor = study.gain(*names, given=[best]), study.floor(*names)
     interval = f"({span(gain)[:-2]})"

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from boundlib.plots import curves, marks, style
-from boundlib.plots.floors import bold_curve, true_line
+from boundlib.plots.floors import bold_curve
 from boundlib.plots.memory import curve_of, prior_of, remembered
 from boundlib.plots.style import Figure, Json, escape, in_unit, percent
 from boundlib.plots.wording import short, ticks, true_floor
@@ -19,12 +19,14 @@ Results = Mapping[str, Redundancy]
 
 def _top(study: Study, results: Results) -> float:
     """Decisions can be more even than the classes, which takes the axis, in one step, to its highest."""
-    own, highest = 1.2 * prior_of(study).class_entropy, 1.12 * np.log(len(study.classes) + 0.2)
-    return max(own, 1e-3) if max(each.rate for each in results.values()) < 0.95 * own < highest else float(highest)
+    own, most = 1.3 * max(prior_of(study).class_entropy, 1e-3), float(np.log(len(study.classes)))
+    return own if max(each.rate for each in results.values()) < 0.95 * own else 1.3 * most
 
 
-def _diamonds(results: Results, errors: list[float], focus: str, unit: str, right: float, top: float) -> list[Json]:
-    """Classifiers as named points. One that lies beyond the axis is an arrow at its edge."""
+def _diamonds(
+    results: Results, errors: list[float], focus: str, unit: str, right: float, top: float, lines: list[Json]
+) -> list[Json]:
+    """Classifiers as points, named clear of the `lines`. One that lies beyond the axis is an arrow at its edge."""
     x, y = np.minimum(errors, right), in_unit(np.array([each.rate for each in results.values()]), unit)
     top, chosen = in_unit(top, unit), np.array([title == focus for title in results])
     hover = [f"{escape(short(title, 60))}: {percent(error)}" for title, error in zip(results, errors, strict=True)]
@@ -35,17 +37,26 @@ def _diamonds(results: Results, errors: list[float], focus: str, unit: str, righ
         "symbol": np.where(x < errors, "triangle-right", "diamond"),
         "line": {"color": colour, "width": 1.6},
     }
-    items, level, titles = [], top, list(results)
-    for k in sorted(range(len(x)), key=lambda k: (-round(12 * y[k] / top), -x[k])):
-        if chosen[k] or len(x) <= marks.MOST_LABELS:
-            level = min(level - 0.075 * top, y[k] - 0.08 * top if x[k] < 0.62 * right else y[k] + 0.09 * top)
-            level = level if level > 0.04 * top else y[k] + (0.09 + 0.07 * len(items)) * top
-            place, side = (x[k] + 0.12 * right, "middle right") if x[k] < 0.56 * right else (x[k], "")
-            side = side or f"{'top' if level > y[k] else 'bottom'} {'left' if x[k] > 0.85 * right else 'center'}"
-            concept = "classifier" if chosen[k] else "shannon"
-            items.append(marks.Callout(titles[k], concept, (x[k], y[k]), (place, level), side))
-    leaders, names = marks.callouts(items)
-    return [leaders | {"mode": "lines"}, dots, names]
+    named = [
+        (title, "classifier" if title == focus else "shannon", *point)
+        for title, *point in zip(results, x, y, strict=True)
+        if title == focus or len(results) <= marks.MOST_LABELS
+    ]
+    obstacles = np.vstack([np.c_[x, y].repeat(8, axis=0), *map(_along, lines)])
+    leaders, names = marks.point_labels(sorted(named, key=lambda each: each[0] != focus), obstacles, right, top)
+    return [leaders, dots, names]
+
+
+def _along(line: Json) -> np.ndarray:
+    """Evenly spread points of a trace."""
+    places = np.linspace(0, len(line["x"]) - 1, 60)
+    return np.column_stack([np.interp(places, np.arange(len(line[axis])), line[axis]) for axis in "xy"])
+
+
+def _true_floor(truth: float | None, right: float) -> list[Json]:
+    return (
+        [] if truth is None else [marks.truth([truth], [0]), style.label(truth + right / 80, 0, "True floor", "truth")]
+    )
 
 
 def plane_figure(study: Study, names: Names, results: Results, focus: str, unit: str, right: float) -> Figure:
@@ -57,13 +68,14 @@ def plane_figure(study: Study, names: Names, results: Results, focus: str, unit:
         curves.impossible_trace(curve, unit, top),
         style.line([floor.value] * 2, [0, in_unit(top, unit)], "Floor", "floor"),
         style.label(floor.value, in_unit(top, unit), f"Floor {percent(floor.value)}", "floor", "top center"),
-        *true_line(true_floor(study, names), unit, 0.12 * top),
+        *_true_floor(true_floor(study, names), right),
         *bold_curve(curve, unit, "Exact curve", "exact"),
     ]
     for part, concept in (ends[:2], "coarseness"), (ends[1:], "redundancy"):
         stretch = style.line(part, level, concept.capitalize(), concept)
         traces.append(stretch | {"line": stretch["line"] | {"width": 6}})
-    traces += _diamonds(results, [each.error.value for each in results.values()], focus, unit, right, top)
+    lines = [each for each in traces if each["mode"] == "lines"]
+    traces += _diamonds(results, [each.error.value for each in results.values()], focus, unit, right, top, lines)
     y = style.rate_axis(unit, top, "Entropy of the decisions")
     return style.figure(traces, style.error_axis(right), y, height=_height(results), showlegend=False)
 
@@ -95,7 +107,7 @@ def split_figure(results: Results, focus: str, right: float) -> Figure:
     layout = marks.row_layout(rows) | {"height": _height(results), "barmode": "stack"}
     layout["margin"] |= {"l": layout["margin"]["l"] + 6, "r": 28}
     figure = style.figure(traces, style.error_axis(right, "Error, with its 95 % interval"), y, **layout)
-    figure["layout"]["legend"] |= {"traceorder": "normal", "xref": "container", "x": 0.02}
+    figure["layout"]["legend"] |= {"traceorder": "normal", "xanchor": "right", "x": 1, "itemwidth": 30}
     return figure
 
 
@@ -113,7 +125,7 @@ def paper_figure(study: Study, names: Names, results: Results, focus: str, unit:
         curves.exact_trace(curve_of(study, names), unit),
         curves.closed_trace(form, unit),
         upright | {"showlegend": False, "hoverinfo": "skip"},
-        *_diamonds(results, errors, focus, unit, right, top),
     ]
+    traces += _diamonds(results, errors, focus, unit, right, top, traces)
     x, y = style.error_axis(right, "The paper's ε_G"), style.rate_axis(unit, top, "Entropy of the decisions")
     return style.figure(traces, x, y, height=390, showlegend=True)

@@ -52,13 +52,20 @@ def floors_figure(rows: Sequence[Floor], unit: str, right: float, focus: str = "
     traces.append(marks.beside(names, [x - pad for x in lows], [x + pad for x in highs], texts, 0.6 * right))
     spread = any(each.high > each.low for each in floors)
     across = style.error_axis(right, "Floor, with its 95 % interval" if spread else "Floor")
-    return style.figure(traces, across, marks.row_axis(names), **marks.row_layout(names))
+    return style.figure(
+        traces, across, marks.row_axis(names), **marks.row_layout(names), showlegend=bool(known) or was is not None
+    )
 
 
-def faint_curve(curve: Curve, unit: str, title: str, concept: Concept) -> Json:
-    """A curve in the background, with a dot at its floor, which is all there is of a useless source."""
-    trace = curves.exact_trace(curve, unit, title, concept)
-    return _dotted(trace, concept, 7) | {"line": trace["line"] | {"width": 1.4}, "opacity": 0.75}
+def faint_curves(named: Sequence[marks.Named], unit: str) -> list[Json]:
+    """Curves in the background, with a dot at each floor, which is all there is of a useless source."""
+    traces = [curves.exact_trace(curve, unit, title, concept) for title, concept, curve in named]
+    ends = style.points([each["x"][0] for each in traces], [each["y"][0] for each in traces], "", "guide", 7)
+    looks = [style.style(concept) for _, concept, _ in named]
+    ends["marker"] |= {"color": [look.colour for look in looks], "symbol": [look.symbol for look in looks]}
+    ends["marker"] |= {"opacity": 1, "line": {"width": 0}}
+    thin = [each | {"line": each["line"] | {"width": 1.5}} for each in traces]
+    return [*thin, ends | {"hoverinfo": "skip", "cliponaxis": False}]
 
 
 def bold_curve(curve: Curve, unit: str, title: str, concept: Concept, floor: Estimate | None = None) -> list[Json]:
@@ -66,12 +73,6 @@ def bold_curve(curve: Curve, unit: str, title: str, concept: Concept, floor: Est
     end = curves.floor_trace(curve, unit, f"Floor: {title}", concept)
     interval = {"error_x": marks.whiskers([floor], style.style(concept).colour)} if floor else {}
     return [trace | {"line": trace["line"] | {"width": 3.2}, "showlegend": False}, end | interval]
-
-
-def _dotted(trace: Json, concept: Concept, size: int) -> Json:
-    look = style.style(concept)
-    marker = {"color": look.colour, "symbol": look.symbol, "size": size, "maxdisplayed": 1}
-    return trace | {"mode": "lines+markers", "marker": marker, "showlegend": False, "cliponaxis": False}
 
 
 def true_line(truth: float | None, unit: str, top: float) -> list[Json]:

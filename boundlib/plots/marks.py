@@ -11,7 +11,8 @@ from boundlib.plots.wording import short
 from boundlib.study.estimate import Estimate
 from boundlib.theory.curve import Curve
 
-HEIGHT = 330
+HEIGHT = 340
+Named = tuple[str, Concept, Curve]
 MOST_LABELS = 9
 _LADDER = (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.75)
 
@@ -30,12 +31,14 @@ def whiskers(estimates: Sequence[Estimate], colour: str = style.MUTED, scale: fl
 def row_axis(rows: Sequence[str]) -> Json:
     """Names down the side, in this order. The margin is set by `row_layout`, as plotly's own search is slow."""
     order = {"categoryorder": "array", "categoryarray": [escape(row) for row in rows], "range": [len(rows) - 0.4, -0.6]}
-    return style.name_axis(automargin=False, showline=False, tickfont={"color": style.INK}, **order)
+    return style.name_axis(
+        automargin=False, showline=False, ticklabelstandoff=10, tickfont={"color": style.INK}, **order
+    )
 
 
 def row_layout(rows: Sequence[str]) -> Json:
-    left = 22 + int(7.2 * max(map(len, rows)))
-    return {"height": max(HEIGHT, 22 * len(rows) + 82), "margin": {"l": left, "r": 20, "t": 34, "b": 48}}
+    left = 26 + int(7.2 * max(map(len, rows)))
+    return {"height": max(HEIGHT, 22 * len(rows) + 82), "margin": {"l": left, "r": 20, "t": 28, "b": 48}}
 
 
 def words(x: Iterable, y: Iterable, texts: Iterable[str], sides: object, colours: object = style.INK) -> Json:
@@ -72,15 +75,33 @@ class Callout(NamedTuple):
 def callouts(items: Sequence[Callout]) -> list[Json]:
     """Direct labels, each joined to its mark by a thin line."""
     x, y = ([end for item in items for end in (item.mark[k], item.place[k], None)] for k in (0, 1))
-    colours = [style.style(item.concept).colour for item in items]
-    dots = {"size": [4, 0, 0] * len(items), "color": style.MUTED, "opacity": 1, "line": {"width": 0}}
-    leaders = style.line(x, y, "", "guide", showlegend=False, hoverinfo="skip", mode="lines+markers", marker=dots)
+    leaders = style.line(x, y, "", "guide", showlegend=False, hoverinfo="skip")
     leaders["line"] |= {"dash": "solid", "width": 0.8}
     x, y = ([item.place[k] for item in items] for k in (0, 1))
+    colours = [style.style(item.concept).colour for item in items]
     return [leaders, words(x, y, [short(item.text) for item in items], [item.side for item in items], colours)]
 
 
-def curve_labels(named: Sequence[tuple[str, Concept, Curve]], unit: str, right: float, top: float) -> list[Json]:
+def point_labels(
+    named: Sequence[tuple[str, Concept, float, float]], obstacles: np.ndarray, right: float, top: float
+) -> list[Json]:
+    """Each label takes the nearest place that covers no earlier label and the fewest `obstacles`, rows of (x, y)."""
+    items, taken = [], obstacles / [right, top]
+    for text, concept, x, y in named:
+        width = 0.02 * len(short(text)) + 0.02
+        starts = x / right + np.array([0.035, 0.12, 0.25, -0.035 - width, -0.12 - width])
+        start, level = (grid.ravel() for grid in np.meshgrid(starts, y / top + 0.06 * np.arange(-9, 10)))
+        end = np.where(start > x / right, start, start + width)
+        covered = (abs(taken[:, :1] - start - width / 2) < width / 2 + 0.01) & (abs(taken[:, 1:] - level) < 0.05)
+        outside = (start < 0.01) | (start + width > 1.04) | (abs(level - 0.5) > 0.485)
+        best = np.argmin(100 * outside + covered.sum(0) + np.hypot(end - x / right, level - y / top))
+        side = "middle right" if end[best] > x / right else "middle left"
+        items.append(Callout(text, concept, (x, y), (end[best] * right, level[best] * top), side))
+        taken = np.r_[taken, np.c_[start[best] + np.linspace(0, width, 40), np.full(40, level[best])]]
+    return callouts(items)
+
+
+def curve_labels(named: Sequence[Named], unit: str, right: float, top: float) -> list[Json]:
     """A label for each curve at a height of its own, clear of the others where there is room. `top` is in nats."""
     items, level = [], top
     for text, concept, curve in sorted(named, key=lambda each: (-round(8 * each[2].rate[0] / top), each[2].error[0])):

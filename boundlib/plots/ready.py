@@ -27,8 +27,12 @@ class Ready:
     setting: float = 0
 
     def describe(self) -> str:
-        texts = {TREE: "a tree of depth {:g}", NEIGHBOURS: "{:g}-nearest neighbours", BEST: "the best model found"}
-        texts |= {LINEAR: "a linear model with penalty {:g}", VOTERS: "the majority of {:g} voters"}
+        texts = {
+            TREE: "a tree of depth {:g}",
+            NEIGHBOURS: "the {:g}-nearest-neighbour rule",
+            BEST: "the best model found",
+        }
+        texts |= {LINEAR: "a linear model with penalty {:,g}", VOTERS: "the majority of {:g} voters"}
         return "one voter" if self == Ready(VOTERS, 1) else texts[self.kind].format(self.setting)
 
     def make(self, study: Study, names: Names) -> Any:

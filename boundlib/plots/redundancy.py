@@ -38,7 +38,7 @@ from boundlib.study.redundancy import Redundancy
 from boundlib.study.study import Study
 from boundlib.study.subsets import Names
 
-_SLOW = 'The ready classifiers take a while on data of this size. Ask for them with "Ready classifiers", or ready=True.'
+_SLOW = "The ready classifiers take a while on data of this size. Choose one to fit it, or pass ready=True for all."
 _NONE_NEEDLESS = "None: wherever this classifier errs, the best model errs too or is unsure."
 _ABOUT = prose(
     "A classifier is a point: its error on held-out rows, and the entropy of its decisions. In truth none lies in the "
@@ -87,21 +87,19 @@ def redundancy_view(
     votes alone, the majority of some `voters`. `zoom` shows only errors near the floor: by default, if you gave any
     classifier. Pass the same dict as `memory` while `classifiers` stay the same, and each is judged only once.
     """
-    settings = {"source": source, "classifier": classifier, "depth": depth, "neighbours": neighbours}
-    settings |= {"penalty": penalty, "voters": voters, "ready": ready, "zoom": zoom, "unit": unit}
-    names = chosen_set(study, source or (TOGETHER if study.paired else study.names[0]))
+    widest = TOGETHER if study.paired else study.names[0]
+    names = chosen_set(study, source or widest)
     values = {TREE: default_depth(study) if depth is None else depth, LINEAR: penalty, VOTERS: voters}
     if min(neighbours, *values.values()) <= 0:
         raise ValueError("the depth, the neighbours, the penalty and the voters must all be positive")
-    kinds = kinds_for(study) if (are_quick(study) if ready is None else ready) else []
+    wanted = are_quick(study) if ready is None else ready
+    kinds = [kind for kind in kinds_for(study) if wanted or kind in (classifier, VOTERS)]
     values |= {NEIGHBOURS: min(neighbours, most_neighbours(study))} if NEIGHBOURS in kinds else {}
     models = {kind: Ready(kind, values[kind]) for kind in kinds}
     if study.data.labels is not None:
         models[BEST] = Ready(BEST)
-    elif not models:
-        models[VOTERS] = Ready(VOTERS, voters)
     own, notes = _own(study, names, classifiers or {}, {} if memory is None else memory, stretch(progress, 0, 0.3))
-    notes += [_SLOW] * (not kinds and not are_quick(study))
+    notes += [_SLOW] * (not wanted and not are_quick(study))
     results = dict(own)
     for place, (kind, model) in enumerate(models.items()):
         watch = stretch(progress, 0.3 + 0.7 * place / len(models), 0.3 + 0.7 * (place + 1) / len(models))
@@ -112,6 +110,10 @@ def redundancy_view(
     focus = classifier if classifier in results else next(iter(results))
     right = _right(study, names, own, bool(own) if zoom is None else zoom)
     needless = in_per_cent(results[focus].needless_rows, "chance of the label")
+    settings = {"source": source, "classifier": classifier, "depth": depth, "ready": ready, "zoom": zoom}
+    usual = widest, next(iter(results)), default_depth(study), are_quick(study), bool(own)
+    settings = {name: value for (name, value), same in zip(settings.items(), usual, strict=True) if value != same}
+    settings |= {"neighbours": neighbours, "penalty": penalty, "voters": voters, "unit": unit}
     named = names if names != study.names else ()
     lines = ["# `classifiers` is a dict of your estimators or predictions, as from bl.read_predictions."] * bool(titles)
     lines.append(models[focus].code(named) if focus in models else f"model = classifiers[{titles[focus]!r}]")
@@ -166,7 +168,7 @@ def _right(study: Study, names: Names, own: Mapping[str, Redundancy], zoom: bool
 def _answer(study: Study, names: Names, result: Redundancy, called: str) -> str:
     floor, truth = study.floor(*names), true_floor(study, names)
     first = prose(
-        "With {} about {} of errors are unavoidable ({}{}). {} makes {}",
+        "With {} about {} of errors are unavoidable ({}{}). {} errs {}",
         subject(study, names),
         strong(percent(floor.value), "exact"),
         span(floor),
@@ -175,7 +177,7 @@ def _answer(study: Study, names: Names, result: Redundancy, called: str) -> str:
         strong(percent(result.error.value), "classifier"),
     )
     parts = prose(
-        ": {} points more for deciding coarsely, and {} of redundancy",
+        ": the floor, plus {} points for deciding coarsely, plus {} of redundancy",
         strong(percent(result.coarseness.value)[:-2], "coarseness"),
         strong(percent(result.redundancy.value)[:-2], "redundancy"),
     )

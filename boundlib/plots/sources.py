@@ -11,7 +11,7 @@ from boundlib.data.dataset import Progress
 from boundlib.data.labels import quoted
 from boundlib.plots import curves, marks
 from boundlib.plots.classes import cause_tables, confusion_figure, worst_classes
-from boundlib.plots.floors import Floor, bold_curve, faint_curve, floors_figure, floors_table, true_line
+from boundlib.plots.floors import Floor, bold_curve, faint_curves, floors_figure, floors_table, true_line
 from boundlib.plots.learning import learning_figure
 from boundlib.plots.memory import curve_of, drawn_curve, prior_of, remembered
 from boundlib.plots.style import Figure, amount, percent
@@ -54,13 +54,20 @@ def sources_view(
     another seed for each `resample`. The priors are the data's, or equal if `balanced`, with the odds of the
     `favoured` class (by default the first) multiplied by `odds`. `example` names the data in the view's code.
     """
-    settings = {"source": source, "noise": noise, "share": share, "odds": odds, "favoured": favoured}
+    settings = {
+        "source": None if source == study.names[0] else source,
+        "noise": noise,
+        "share": share,
+        "odds": odds,
+        "favoured": favoured,
+    }
     settings |= {"balanced": balanced, "resample": resample, "unit": unit}
     names = chosen_set(study, study.names[0] if source is None else source)
     changes = _changes(study, noise, share, resample)
     shown = _degraded(study, names, tuple(changes.items()), progress=progress) if changes else study
     favoured = _class_named(study, favoured)
     prior = _prior(study, favoured, odds, balanced)
+    settings |= {} if favoured and odds != 1 else {"favoured": None}
 
     rows, lines, sets = {}, {}, source_sets(study)
     for place, (title, each) in enumerate(sets.items()):
@@ -161,16 +168,11 @@ def _curves(
     top: float,
 ) -> Figure:
     row, few = rows[focus], len(rows) <= marks.MOST_LABELS
-    traces = [curves.impossible_trace(lines[focus], unit, top)]
-    named = [
-        (rows[each].title, rows[each].concept, lines[each]) for each in rows if few or each in (focus, [*rows][-1])
-    ]
-    for each in (each for each in rows if each != focus):
-        concept = rows[each].concept if few or len(each) > 1 else "impossible"
-        traces.append(faint_curve(lines[each], unit, rows[each].title, concept))
-    if was:
-        traces.append(faint_curve(was, unit, "before the change", "guide"))
-        named.append(("before the change", "guide", was))
+    others = [each for each in rows if each != focus]
+    behind = [(rows[n].title, rows[n].concept if few or n[1:] else "impossible", lines[n]) for n in others]
+    behind += [("before the change", "guide", was)] if was else []
+    named = [(row.title, row.concept, lines[focus]), *(each for each in behind if each[1] != "impossible")]
+    traces = [curves.impossible_trace(lines[focus], unit, top), *faint_curves(behind, unit)]
     traces += [*true_line(row.truth, unit, top), *bold_curve(lines[focus], unit, row.title, row.concept, row.floor)]
     traces += marks.curve_labels(named, unit, right, top)
     height = min(marks.row_layout([each.title for each in rows.values()])["height"], 560)

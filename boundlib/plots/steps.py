@@ -89,11 +89,9 @@ def chain_figure(study: Study, steps: Sequence[Step], unit: str) -> Figure:
     texts = [f"+{size:z.2f}" for size in added] + [f"{sizes[-1]:z.2f}"]
     ends = [start + size for start, size in zip(starts, sizes, strict=True)]
     right = 1.17 * max(whole, starts[-1], 0.01)
-    limit = {"type": "line", "x0": whole, "x1": whole, "y0": 0, "y1": 1, "yref": "paper", "layer": "below"}
-    limit["line"] = {"color": style.MUTED, "dash": "dot", "width": 1.2}
     x = style.axis(f"Information about the class ({unit}, of {whole:.2f})", (0, right))
     traces = [bars, marks.beside(rows, starts, ends, texts, right)]
-    return style.figure(traces, x, marks.row_axis(rows), shapes=[limit], showlegend=False, **marks.row_layout(rows))
+    return style.figure(traces, x, marks.row_axis(rows), showlegend=False, **marks.row_layout(rows))
 
 
 def _floor_axis(study: Study) -> Json:
@@ -113,7 +111,7 @@ def _joined(x: Sequence[int], y: Sequence[float], name: str, concept: style.Conc
 def count_figure(study: Study, steps: Sequence[Step], best: Sequence[Names]) -> Figure:
     """The floor as the sources arrive, beside what independence would give and the best set of each size."""
     counts, floors = range(1, len(steps) + 1), [step.floor for step in steps]
-    traces = []
+    traces, y = [], _floor_axis(study)
     if len(best) > 1:
         lowest = [study.floor(*names).value for names in best]
         traces.append(_joined([len(names) for names in best], lowest, "Best set", "guide", 1.4, 6))
@@ -126,11 +124,13 @@ def count_figure(study: Study, steps: Sequence[Step], best: Sequence[Names]) -> 
     truths = [(count, true_floor(study, step.so_far)) for count, step in zip(counts, steps, strict=True)]
     if known := [each for each in truths if each[1] is not None]:
         traces.append(marks.truth(*zip(*known, strict=True)))
-    told = [k for k in range(len(steps)) if len(study.names) <= 8 or k in (0, len(steps) - 1)]
+    told = [k for k in range(len(steps)) if len(study.names) <= 7 or k in (0, len(steps) - 1)]
     texts = [percent(floors[k].value) for k in told]
-    traces.append(marks.words([k + 1 for k in told], [floors[k].high for k in told], texts, "top center"))
+    traces.append(
+        marks.words([k + 1 for k in told], [floors[k].high + y["range"][1] / 60 for k in told], texts, "top center")
+    )
     x = _count_axis("Number of sources", len(study.names))
-    return style.figure(traces, x, _floor_axis(study), height=marks.HEIGHT, showlegend=True)
+    return style.figure(traces, x, y, height=marks.HEIGHT, showlegend=True)
 
 
 def looks_figure(study: Study, names: Names, looks: int, progress: Progress) -> Figure:

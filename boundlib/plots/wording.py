@@ -108,5 +108,8 @@ def script(
         loading = call("bl.load", files[0] if len(files) == 1 else list(files), **getattr(data, "options", {}))
         opening = f"study = bl.analyze({loading}{seed})"
     moved = [f"{name}={value!r}" for name, value in settings.items() if value != defaults[name].default]
-    imports = ["import boundlib as bl", f"from {view.__module__} import {view.__name__}", ""]
-    return "\n".join([*imports, opening, *lines, f"{view.__name__}({', '.join(['study', *given, *moved])})"])
+    lines = [line for each in lines for line in each.split("\n")]
+    imports = ["import boundlib as bl", f"from {view.__module__} import {view.__name__}"]
+    imports += [line for line in lines if line.startswith("from ")]
+    lines = [line for line in lines if line not in imports]
+    return "\n".join([*imports, "", opening, *lines, f"{view.__name__}({', '.join(['study', *given, *moved])})"])
