@@ -8,7 +8,7 @@ import numpy as np
 from boundlib.data.dataset import Progress
 from boundlib.sources import race
 from boundlib.sources.folds import SHARES, Folds
-from boundlib.sources.recipes import FLEXIBLE, GAUSSIAN, Recipe
+from boundlib.sources.recipes import TEAMS, Recipe
 from boundlib.sources.workers import run_all, stretch
 
 
@@ -65,13 +65,13 @@ def _trials(tables: Sequence[np.ndarray], folds: Folds, progress: Progress) -> l
     tasks = [
         (table, folds, fold, share, race.trial_rows(folds, fold), team, True)
         for table in tables
-        for team in (FLEXIBLE, GAUSSIAN)
+        for team in TEAMS
         for fold in tried
     ]
     fitted = iter(run_all(race.held_out_scores, tasks, progress, "Racing the models"))
     trials: list[dict[Recipe, np.ndarray]] = [{} for _ in tables]
     for trial in trials:
-        for team in FLEXIBLE, GAUSSIAN:
+        for team in TEAMS:
             for recipe, *parts in zip(team, *(next(fitted) for _ in tried), strict=True):
                 if all(part is not None for part in parts):
                     trial[recipe] = np.vstack(parts)

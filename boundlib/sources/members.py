@@ -14,9 +14,10 @@ from boundlib.sources.crossfit import Scores
 from boundlib.sources.folds import SHARES
 from boundlib.sources.models.borrowed import Borrowed, seeded_clone
 from boundlib.sources.pool import Pool, evidence
-from boundlib.sources.recipes import Recipe, Workbench
+from boundlib.sources.recipes import Recipe
 from boundlib.sources.sample import Sample, side_by_side
 from boundlib.sources.scaling import Scaler
+from boundlib.sources.workbench import Workbench
 from boundlib.sources.workers import run_all
 
 Raw = Mapping[str, Any]
@@ -32,6 +33,8 @@ class Member:
     name: str
     scores: Scores
     train: Callable[[Sample], Scorer]
+    parametric: float = 0.0
+    """How far it is a model with a fixed number of parameters: for a pool, by its members' weights."""
 
 
 def tables_of(sample: Sample) -> Tables:

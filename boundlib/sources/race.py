@@ -8,7 +8,8 @@ import numpy as np
 from boundlib.sources import scaling
 from boundlib.sources.folds import Folds
 from boundlib.sources.pool import Pool, evidence, fit_pool, stacked
-from boundlib.sources.recipes import LINEAR, QUADRATIC, Recipe, Workbench
+from boundlib.sources.recipes import LINEAR, QUADRATIC, Recipe
+from boundlib.sources.workbench import Workbench
 
 _TRIAL_TRAINING = 16_000
 _TRIAL_HELD_OUT = 550

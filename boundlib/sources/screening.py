@@ -1,11 +1,13 @@
-"""Which columns have to do with the class, alone or only in twos and threes, by Pearson's χ² on coarse cells."""
+"""Which columns have to do with the class, alone or only in groups of up to five, by Pearson's χ² on coarse cells."""
+
+import math
 
 import numpy as np
 
 from boundlib.jit import kernel
 from boundlib.sources.models import class_sums
 
-_WORK = 40_000_000  # rows times combinations of columns
+_WORK = 20_000_000  # steps that one scan may take
 
 
 @kernel(fastmath=True, error_model="numpy")
@@ -34,32 +36,67 @@ def _surprise(statistic: float, degrees: float) -> float:
 
 
 @kernel()
-def _scan(binned: np.ndarray, y: np.ndarray, levels: int, order: int) -> np.ndarray:
-    """For each column, the surprise of what it adds in its best group of `order` columns, over the group's parts."""
-    count, sizes = len(binned), np.bincount(y)
-    single = np.empty((count, 2))
-    for a in range(count):
+def _scan(binned: np.ndarray, y: np.ndarray, levels: int, paired: bool) -> np.ndarray:
+    """For each column, its own surprise; or that of what it adds in its best pair, over the two alone."""
+    sizes, single, best = np.bincount(y), np.empty((len(binned), 2)), np.zeros(len(binned))
+    for a in range(len(binned)):
         single[a, 0], single[a, 1] = _pearson(y, binned[a], levels, levels, sizes)
-    if order == 1:
-        return np.array([_surprise(single[a, 0], single[a, 1]) for a in range(count)])
-    best, pairs = np.zeros(count), np.zeros((count, count, 2))
-    for a in range(count):
-        first = (y * np.uint32(levels) + binned[a]).astype(np.uint32)
+        if not paired:
+            best[a] = _surprise(single[a, 0], single[a, 1])
+            continue
+        cells = (y * np.uint32(levels) + binned[a]).astype(np.uint32)
         for b in range(a):
-            both = _pearson(first, binned[b], levels, levels**2, sizes)
-            for part in range(2):
-                pairs[a, b, part] = both[part] - single[a, part] - single[b, part]
-            if order == 2:
-                found = _surprise(pairs[a, b, 0], pairs[a, b, 1])
-                best[a], best[b] = max(best[a], found), max(best[b], found)
-                continue
-            second = (first * np.uint32(levels) + binned[b]).astype(np.uint32)
-            for c in range(b):
-                statistic, degrees = _pearson(second, binned[c], levels, levels**3, sizes)
-                statistic -= both[0] + single[c, 0] + pairs[a, c, 0] + pairs[b, c, 0]
-                found = _surprise(statistic, degrees - both[1] - single[c, 1] - pairs[a, c, 1] - pairs[b, c, 1])
-                best[a], best[b], best[c] = max(best[a], found), max(best[b], found), max(best[c], found)
+            statistic, degrees = _pearson(cells, binned[b], levels, levels**2, sizes)
+            found = _surprise(statistic - single[a, 0] - single[b, 0], degrees - single[a, 1] - single[b, 1])
+            best[a], best[b] = max(best[a], found), max(best[b], found)
     return best
+
+
+@kernel(fastmath=True, error_model="numpy", inline="always")
+def _parity_statistic(first: np.ndarray, second: np.ndarray, ends: np.ndarray, sizes: np.ndarray) -> float:
+    """χ² of the class against first XOR second, packed 64 rows to a word, with each class in words of its own."""
+    ones, square, rows = 0.0, 0.0, 0.0
+    for k in range(len(sizes)):
+        count = np.uint64(0)
+        for word in range(ends[k], ends[k + 1]):
+            bits = first[word] ^ second[word]  # the compiler turns the next lines into one population count
+            bits -= (bits >> np.uint64(1)) & np.uint64(0x5555555555555555)
+            bits = (bits & np.uint64(0x3333333333333333)) + ((bits >> np.uint64(2)) & np.uint64(0x3333333333333333))
+            bits = (bits + (bits >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
+            count += (bits * np.uint64(0x0101010101010101)) >> np.uint64(56)
+        ones, square, rows = ones + count, square + float(count) ** 2 / sizes[k], rows + sizes[k]
+    return (square - ones**2 / rows) * rows**2 / max(ones * (rows - ones), 1.0)
+
+
+@kernel()
+def _parities(packed: np.ndarray, ends: np.ndarray, sizes: np.ndarray, order: int, bar: float) -> np.ndarray:
+    """For each column, the surprise of its best group of `order` whose parity says more than any part's does."""
+    count, degrees = len(packed), len(sizes) - 1.0
+    best, group = np.zeros(count), np.arange(order)
+    while group[0] <= count - order:
+        head = packed[group[0]].copy()
+        for column in group[1:-1]:
+            head ^= packed[column]
+        for last in range(group[-2] + 1, count):
+            statistic = _parity_statistic(head, packed[last], ends, sizes)
+            if statistic > degrees + 2 * bar:
+                group[-1], whole, part = last, head ^ packed[last], degrees
+                for column in group:
+                    part = max(part, _parity_statistic(whole, packed[column], ends, sizes))
+                for column in group:
+                    best[column] = max(best[column], _surprise(statistic - part + degrees, degrees))
+        place = order - 2  # step to the next head, like an odometer
+        while place > 0 and group[place] == count - order + place:
+            place -= 1
+        group[place:] = group[place] + 1 + np.arange(order - place)
+    return best
+
+
+def _packed(halves: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Bits [column, word], and the word at which each class starts and the last ends."""
+    parts = [halves[:, labels == label] for label in range(labels.max() + 1)]
+    parts = [np.packbits(np.pad(part, [(0, 0), (0, -part.shape[1] % 64)]), axis=1) for part in parts]
+    return np.ascontiguousarray(np.hstack(parts)).view(np.uint64), np.cumsum([0] + [p.shape[1] // 8 for p in parts])
 
 
 def _binned(x: np.ndarray, ordered: np.ndarray, levels: int) -> np.ndarray:
@@ -72,7 +109,7 @@ def _binned(x: np.ndarray, ordered: np.ndarray, levels: int) -> np.ndarray:
 
 def relevance(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Each column's strongest evidence, in nats, beyond what the search alone would find. Positive means useful."""
-    rows, count = x.shape
+    count = x.shape[1]
     sizes, centred = np.bincount(y), x - x.mean(0)
     shifts = (np.square(class_sums(centred, y)) / sizes[:, None]).sum(0) / (centred.var(0) + 1e-12)
     evidence = np.array([_surprise(shift, len(sizes) - 1.0) for shift in shifts])
@@ -80,12 +117,16 @@ def relevance(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     evidence -= np.log(count / max((ranked > 1).sum(), 1)) + 1  # the more are found, the lower the bar
     columns, labels = np.ascontiguousarray(x[:8000].T), y[:8000].astype(np.uint32)
     labels = np.unique(labels, return_inverse=True)[1].astype(np.uint32)
-    ordered, rows = np.sort(columns, axis=1), len(labels)
-    for levels, order in (4, 1), (12, 1), (2, 2), (4, 2), (2, 3):
-        if rows < 2 * levels**order * len(sizes):
-            continue
-        most = count if order == 1 else int((_WORK * (2, 6)[order - 2] / rows / order**2) ** (1 / order))
-        chosen = np.argsort(-evidence)[:most]
-        found = _scan(_binned(columns[chosen], ordered[chosen], levels), labels, levels, order)
-        evidence[chosen] = np.maximum(evidence[chosen], found - order * np.log(len(chosen)) - 1.5)
+    ordered, sizes = np.sort(columns, axis=1), np.bincount(labels)
+    for levels, order in (4, 1), (12, 1), (4, 2):
+        if len(labels) >= 2 * levels**order * len(sizes):
+            chosen = np.argsort(-evidence)[: None if order == 1 else math.isqrt(_WORK // len(labels))]
+            found = _scan(_binned(columns[chosen], ordered[chosen], levels), labels, levels, order == 2)
+            evidence[chosen] = np.maximum(evidence[chosen], found - order * np.log(len(chosen)) - 1.5)
+    packed, ends = _packed(_binned(columns, ordered, 2), labels)
+    for order in range(2, min(count, 5) + 1 if len(labels) >= 20 * len(sizes) else 0):
+        most = (math.factorial(order) * _WORK / 4 / (ends[-1] + 8 * len(sizes))) ** (1 / order)
+        chosen = np.argsort(-evidence)[: max(int(most), order)]
+        bar = math.log(math.comb(len(chosen), order)) + 3
+        evidence[chosen] = np.maximum(evidence[chosen], _parities(packed[chosen], ends, sizes, order, bar) - bar)
     return evidence

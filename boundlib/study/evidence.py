@@ -31,6 +31,8 @@ class Evidence:
         labels, on_probe = folds.labels[folds.probe], [self.posterior(size, True) for size in range(len(SHARES))]
         measures = np.array([[part.mean(dtype=float) for part in _by_row(each, labels)] for each in on_probe])
         self._doubts, self._log_losses = measures[:, 1], measures[:, 2]
+        weights = self.pool.weights[:-1]
+        self._parametric = float(weights @ [member.parametric for member in self.members] / (weights.sum() or 1))
         self.reached = error_rate(self.wrong, folds.units)
         if not self.members:
             luck = _luck_of_majority(folds)
@@ -102,7 +104,7 @@ class Evidence:
         """The pooled posterior as one model of a larger pool."""
         log_prior = np.log(self.pool.prior).astype(np.float32)
         tables = tuple(np.log(self.posterior(size, size > 0)) - log_prior for size in range(len(SHARES)))
-        return Member(name, Scores(tables), partial(train_pool, self.members, self.pool))
+        return Member(name, Scores(tables), partial(train_pool, self.members, self.pool), self._parametric)
 
 
 def _luck_of_majority(folds: Folds) -> float:

@@ -64,7 +64,7 @@ class Subsets:
         tables = [scaled(group, tables_of(self.sample)) for group in groups]
         return [
             {
-                recipe: Member(recipe.name, scores, partial(train_recipe, recipe, group))
+                recipe: Member(recipe.name, scores, partial(train_recipe, recipe, group), recipe.parametric)
                 for recipe, scores in fit.items()
             }
             for group, fit in zip(groups, cross_fit(tables, self.sample.folds, progress, recipes), strict=True)

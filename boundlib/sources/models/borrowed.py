@@ -45,3 +45,12 @@ def fit_forest(x: np.ndarray, y: np.ndarray, rng: np.random.Generator, trees: in
 
     forest = ExtraTreesClassifier(trees, max_features="sqrt", random_state=int(rng.integers(2**31)), n_jobs=1)
     return Borrowed(forest.fit(x, y), tuple(range(y.max() + 1)), least=0.5 / trees / np.sqrt(y.max() + 1))
+
+
+def fit_tree(x: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> Borrowed:
+    """One tree, pruned back to the splits that save more bits than it takes to describe them."""
+    from sklearn.tree import DecisionTreeClassifier
+
+    bits = 0.8 * np.log2(x.size) + y.max()
+    tree = DecisionTreeClassifier(criterion="entropy", min_samples_leaf=8, max_depth=10, ccp_alpha=bits / len(y))
+    return Borrowed(seeded_clone(tree, int(rng.integers(2**31))).fit(x, y), tuple(range(y.max() + 1)), least=0.01)

@@ -87,5 +87,5 @@ def fit_grid(x: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> Grid:
         return cells.sum() - len(cuts) * np.log(x.size)
 
     starts = [[], list(enumerate((np.median(x, 0) + 1e-3 * (x.mean(0) - np.median(x, 0))).tolist()))]
-    cuts = max((improved(start) for start in starts if len(start) <= 6), key=worth)
+    cuts = max((improved(start) for start in starts if len(start) <= 8), key=worth)
     return Grid(cuts, np.log(_counts(_cells(x, cuts), y, len(cuts)) + pseudo).astype(np.float32))

@@ -83,10 +83,3 @@ def projection(x: np.ndarray, directions: np.ndarray) -> Linear:
     projected = x @ directions
     scale = 1 / np.sqrt(projected.var(0).mean() + 1e-12)
     return Linear((directions * scale).astype(np.float32), (-projected.mean(0) * scale).astype(np.float32))
-
-
-def principal_components(x: np.ndarray, count: int, rng: np.random.Generator) -> Linear:
-    from sklearn.utils.extmath import randomized_svd
-
-    sample = x[:4000] - x[:4000].mean(0)
-    return projection(x, randomized_svd(sample, count, n_iter=2, random_state=rng.integers(2**31))[2].T)

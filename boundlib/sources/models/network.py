@@ -115,6 +115,10 @@ class Network:
     flat: np.ndarray
     widths: np.ndarray
 
+    @property
+    def first_layer(self) -> np.ndarray:
+        return _layer(self.flat, self.widths, 0)[:-1]
+
     def __call__(self, x: np.ndarray) -> np.ndarray:
         return _forward(np.ascontiguousarray(x, np.float32), self.flat, self.widths)[0][-1]
 
