@@ -68,6 +68,8 @@ def _read(file: Path) -> bytes | None:
 if __name__ == "__main__":
     from boundlib.plots.theory import theory_view
 
-    theory_view()  # compiles the solver
+    # These compile the kernels that no analysis uses.
+    theory_view()
+    boundlib.find_classes([float(row) for row in range(20)])
     for key in EXAMPLES:
         example_study(key)

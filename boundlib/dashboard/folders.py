@@ -1,6 +1,5 @@
 """Where the dashboard's own files are."""
 
-from importlib.resources import files
 from pathlib import Path
 
 _HERE = Path(__file__).parent
@@ -12,7 +11,3 @@ def notebooks_folder() -> Path:
     """The notebooks and lessons: inside the package when installed from a wheel, beside it in a checkout."""
     packed = _HERE.parent / "notebooks"
     return packed if packed.is_dir() else _HERE.parents[1] / "notebooks"
-
-
-def plotly_script() -> Path:
-    return Path(str(files("plotly"))) / "package_data" / "plotly.min.js"

@@ -110,8 +110,6 @@ class Panel(Widget):
         if "study" in self._uses and self.state.study is None:
             self.status = {"waiting": True}
             return
-        if not self.status.get("text"):
-            self.status = {"share": 0, "text": "Working"}
         shared = {name: getattr(self.state, name) for name in SHARED}
         wanted, turn = self._wanted, self._turn
         self._worker.start(lambda progress: self._compute(shared, wanted, turn, progress), self._show)

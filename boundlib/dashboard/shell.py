@@ -1,13 +1,15 @@
 """The whole dashboard: a header, a choice of data, and the sections, each built when it is first visited."""
 
 import os
+import threading
 from functools import partial
+from importlib import import_module
 from typing import Any
 
 import ipywidgets
 import traitlets
 
-from boundlib import __version__, dashboard
+from boundlib import __version__
 from boundlib.course.lessons import LESSONS
 from boundlib.dashboard.state import State
 from boundlib.dashboard.theory import theory_section
@@ -26,6 +28,13 @@ SECTIONS = {
 }
 ON_THE_STUDY = ("sources", "ensemble", "redundancy")
 FIRST_EXAMPLE = "digits"
+_IMPORTING = threading.Lock()
+
+
+def _import(module: str) -> Any:
+    """One slow import at a time: two threads inside SciPy or pandas can each meet a half-made module."""
+    with _IMPORTING:
+        return import_module(module)
 
 
 class DataBar(Widget):
@@ -56,11 +65,14 @@ class DataBar(Widget):
             self._own = state.study, state.classifiers
         if key in EXAMPLES:
             self.asked = key
-            self.status = {"share": 0, "text": f"Loading {EXAMPLES[key]}"}
-            self._worker.start(partial(_example_study, key), lambda study: state.use(study, key))
+            self._worker.start(partial(_example_study, key), partial(self._loaded, key), "Loading the example")
         elif self._own:
             self._drop_example()
             state.use(self._own[0], classifiers=self._own[1])
+
+    def _loaded(self, key: str, study: Any) -> None:
+        if key == self.asked:
+            self._state.use(study, key)
 
     def _drop_example(self) -> None:
         self._worker.cancel()
@@ -79,9 +91,8 @@ class DataBar(Widget):
 
 
 def _example_study(key: str, progress: Progress) -> Any:
-    from boundlib.dashboard.examples import example_study
-
-    return example_study(key, progress)
+    _import("boundlib.study.analysis")
+    return _import("boundlib.dashboard.examples").example_study(key, progress)
 
 
 class Header(Widget):
@@ -151,7 +162,10 @@ class Dashboard(ipywidgets.VBox):
     def _build(self, key: str) -> None:
         """A section's first visit imports what it needs, which takes long enough to belong in the background."""
         if key not in self._sections:
-            section = Lessons() if key == "lessons" else getattr(dashboard, f"{key}_section")(self.state)
+            if key == "lessons":
+                section = Lessons()
+            else:
+                section = getattr(_import(f"boundlib.dashboard.{key}"), f"{key}_section")(self.state)
             section.layout.display = "none"
             self._sections[key] = section
             self._page.children += (section,)

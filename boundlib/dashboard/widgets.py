@@ -52,8 +52,7 @@ class Job(Widget):
 
     def start(self, work: Callable[[Progress], Any], done: Callable[[Any], None], text: str = "Working") -> None:
         """Run `work(progress)`, then `done(result)` unless it failed or was cancelled."""
-        self.status = {"share": 0, "text": text}
-        self._worker.start(work, done)
+        self._worker.start(work, done, text)
 
     def wait(self) -> None:
         """Block until the work is over, and raise what it raised."""
@@ -71,8 +70,7 @@ class Download(Widget):
         self._make = make
 
     def _on_download(self, ticket: str) -> None:
-        self.status = {"share": 0, "text": "Preparing the file"}
-        self._worker.start(self._make, lambda file: self._save(file[0], file[1], ticket))
+        self._worker.start(self._make, lambda file: self._save(file[0], file[1], ticket), "Preparing the file")
 
 
 def report_download(state: State) -> Download:

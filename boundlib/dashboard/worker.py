@@ -41,9 +41,10 @@ class Worker:
         self._cancelled = False
         self._reported = 0.0
 
-    def start(self, work: Callable[[Progress], Any], done: Callable[[Any], None]) -> None:
+    def start(self, work: Callable[[Progress], Any], done: Callable[[Any], None], text: str = "Working") -> None:
         with self._lock:
             self._waiting = work, done
+            self._report({"share": 0, "text": text})
             if self._idle.is_set():
                 self._idle.clear()
                 threading.Thread(target=self._run, daemon=True).start()

@@ -49,7 +49,7 @@ function statusLine(model, retry) {
   const node = make("div.bl-status", { role: "status" }, bar, text, cancel, again);
   follow(model, "status", (status) => {
     const kind = ["error", "cancelled", "waiting", "text"].find((key) => key in status) ?? "idle";
-    const words = { cancelled: "Cancelled. What is shown is the last finished result.", waiting: "Waiting for the analysis of the data." };
+    const words = { cancelled: "Cancelled.", waiting: "Waiting for the analysis of the data." };
     node.dataset.kind = kind === "text" ? "working" : kind;
     text.textContent = words[kind] ?? status[kind] ?? "";
     bar.hidden = cancel.hidden = kind !== "text";

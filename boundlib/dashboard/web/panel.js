@@ -77,7 +77,7 @@ async function render({ model, el }) {
   code.node.hidden = link.node.hidden = true;
   el.append(root);
 
-  let form, unsent, settings = {}, turn = model.get("drawn").turn ?? 0;
+  let form, unsent, settings = {}, turn = 0;
   function change(changed) {
     settings = { ...settings, ...changed };
     form.show(settings);
@@ -87,7 +87,8 @@ async function render({ model, el }) {
   function send(changed) {
     root.ariaBusy = true;
     if (unsent) return Object.assign(unsent, changed);
-    model.send({ do: "set", settings: changed, turn: ++turn });
+    turn = Math.max(turn, model.get("drawn").turn ?? 0) + 1;
+    model.send({ do: "set", settings: changed, turn });
     unsent = {};
     requestAnimationFrame(() => {
       const later = unsent;
