@@ -28,7 +28,7 @@ class Upload(Drop):
 
     _esm = web("common.js", "drop.js", "columns.js", "upload.js")
     form = traitlets.Dict().tag(sync=True)
-    reading = traitlets.Dict(None, allow_none=True).tag(sync=True)
+    reading = traitlets.Dict(default_value=None, allow_none=True).tag(sync=True)
 
     def __init__(self, state: State) -> None:
         super().__init__()
@@ -42,10 +42,11 @@ class Upload(Drop):
 
     def _on_read(self, reading: Json) -> None:
         self.reading, files = reading, self._files
-        options = {name: value for name, value in reading.items() if value}
+        options: Json = {name: value or None for name, value in reading.items()}
+        options["header"] = {"yes": True, "no": False}.get(reading.get("header", ""))
 
         def work(progress: Progress) -> tuple[Any, Json]:
-            how = Reading(**options | {"header": {"yes": True, "no": False}.get(options.get("header", ""))})
+            how = Reading(**options)
             tables = read_tables(files, how, progress)
             return (tables, file_names(files), how), describe(tables, None)
 

@@ -31,6 +31,10 @@ class Drop(Widget):
         """Take the files of a finished upload. A dropped folder arrives as a zip."""
         raise NotImplementedError
 
+    def wait(self) -> None:
+        """Block until the files are read, and raise what reading raised."""
+        self._worker.wait()
+
     def _receive(self, widget: object, message: dict, buffers: list) -> None:
         super()._receive(widget, message | {"piece": buffers[0]} if buffers else message, buffers)
 
@@ -71,7 +75,7 @@ class Drop(Widget):
 
 def _unpacked(stream: io.BytesIO) -> list[File]:
     stream.seek(0)
-    files = []
+    files: list[File] = []
     folders: dict[str, list[File]] = {}
     for path, size in json.loads(stream.readline()):
         folder, _, inner = path.partition("/")

@@ -17,8 +17,8 @@ class PredictionsDrop(Drop):
     """Reads predictions for the current study's rows into `state.classifiers`, and lists them for removal."""
 
     _esm = web("common.js", "drop.js", "predictions.js")
-    names = traitlets.List().tag(sync=True)
-    notes = traitlets.List().tag(sync=True)
+    names = traitlets.List[str]().tag(sync=True)
+    notes = traitlets.List[str]().tag(sync=True)
 
     def __init__(self, state: State) -> None:
         super().__init__(names=list(state.classifiers))
@@ -28,10 +28,6 @@ class PredictionsDrop(Drop):
     def receive(self, files: list[File]) -> None:
         study = self._state.study
         self._worker.start(partial(_judged, files, study), partial(self._add, study))
-
-    def wait(self) -> None:
-        """Block until the files are read, and raise what reading raised."""
-        self._worker.wait()
 
     def _add(self, study: Any, predictions: Predictions) -> None:
         if study is self._state.study:

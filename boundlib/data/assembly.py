@@ -123,7 +123,7 @@ def _labels(main: Table, label: str | None, notes: list[str]) -> tuple[Any, np.n
     if not len(kept):
         raise ValueError(f"the label {label!r} is empty; choose another column")
     if len(kept) < len(labels):
-        merged.append(f"Left out {counted(len(labels) - len(kept), 'row')} with no label.")
+        merged.append(f"Left out {counted(len(labels) - len(kept), 'row')} with no label (blank, ? or NA).")
     notes += merged
     return labels[kept], kept
 
@@ -206,9 +206,8 @@ def _source(
     frame = pd.concat([_taken(part, positions[table]) for table, part in parts.items()], axis=1)
     frame = frame.set_axis(unique_names(list(frame.columns))[0], axis=1).set_axis(positions[next(iter(positions))])
     if labels is None:
-        notes.append(
-            f"There is no label, so {name!r} was read as votes or probabilities, with a column for each class."
-        )
+        frame = frame.loc[:, frame.columns.isin(roles.without_keys(table))]
+        notes.append(f"There is no label, so {name!r} was read as votes or probabilities for {quoted(frame.columns)}.")
         return Votes(frame, list(frame.columns) if table.has_header else [str(at) for at in range(frame.shape[1])])
     classes = None if kind == "features" else roles.vote_classes(frame, labels, table.has_header)
     if kind == "votes" and classes is None:

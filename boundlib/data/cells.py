@@ -4,6 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
+from decimal import Decimal
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -47,7 +49,7 @@ def is_gap(cell: Any) -> bool:
 def read_number(cell: Any, decimal: str = ".") -> tuple[float, str] | None:
     """The number in a cell and the unit beside it: '1 234,5 kg' gives (1234.5, 'kg'). None if it holds none."""
     if not isinstance(cell, str):
-        return (float(cell), "") if isinstance(cell, int | float | np.number) and not isinstance(cell, bool) else None
+        return (float(cell), "") if isinstance(cell, Real | Decimal) and not isinstance(cell, bool) else None
     text = unicodedata.normalize("NFKC", cell).translate(_SIGNS).strip().casefold()
     if text[:1] + text[-1:] == "()" or text.endswith("-"):  # negative, as accountants write it
         text = "-" + text[:-1].lstrip("(")
@@ -106,7 +108,8 @@ def read_column(cells: pd.Series, decimal: str = ".") -> Column:
         return Column(spread(names, object), "dates")
     if any(read_number(distinct[at]) for at in trial) and (read := _as_numbers(distinct, counts, gaps, decimal)):
         numbers, note = read
-        return Column(spread(numbers, float), "numbers", spread(names, object) if note else None, note)
+        as_written = note or any(re.fullmatch(r"0\d+", names[at]) for at in trial)
+        return Column(spread(numbers, float), "numbers", spread(names, object) if as_written else None, note)
     if len(distinct) > limits.CLASSES.most:
         return Column(spread(names, object), "text")
     merged, changed = merge_spellings(names, counts)

@@ -76,12 +76,12 @@ def read_delimited(name: str, data: bytes, reading: Reading) -> Table:
 
 def _dialect(text: io.TextIOWrapper, separator: str | None) -> dict[str, Any]:
     """The dialect of the later lines of a sample, where no title can mislead. Spaces separate if nothing else does."""
-    lines = [line for line in text.read(200_000).split("\n")[:60] if line.strip()]
+    lines = [line for line in text.read(200_000).split("\n")[:300] if line.strip()]
     if not lines:
         raise ValueError("it is empty")
     if hint := re.fullmatch(r'\ufeff?"?sep=(.)"?', lines[0]):
         separator = separator or hint[1]
-    skip = len(lines) // 3
+    skip = max(len(lines) // 3, len(lines) - 40)
     while "".join(lines[:skip]).count('"') % 2 and skip < len(lines) - 1:  # do not start inside a quoted cell
         skip += 1
     lines = [line[:1000] for line in lines[skip:]]
@@ -144,8 +144,8 @@ def _names(layout: Layout, columns: list[tuple[str, ...]]) -> list[str] | None:
 def _parse(
     text: io.TextIOWrapper, dialect: dict[str, Any], decimal: str, columns: list[Any], width: int, skipped: int
 ) -> pd.DataFrame:
-    """Columns that start as plain numbers are parsed as numbers; the others stay as they were written."""
-    plain = re.compile(rf"[-+]?\d*[{decimal}]?\d*([eE][-+]?\d+)?")
+    """Columns that start as plain numbers are parsed as numbers; the others, and codes such as 007, stay as written."""
+    plain = re.compile(rf"(?!0\d)[-+]?\d*[{decimal}]?\d*([eE][-+]?\d+)?")
     wordy = [not all(plain.fullmatch(cell) or is_gap(cell) for cell in column) for column in columns]
     options = dialect | {"delimiter": r"\s+"} if dialect["delimiter"] == " " else dialect
     gaps = ["", "?", "NA", "NaN", "nan"]

@@ -105,11 +105,9 @@ def _label(
         return label
     if all(table.block is not None and "class" in table.frame for table in tables):
         return "class"
-    soft = [
-        table for table in tables if kinds.get(table.name) == "votes" or roles.are_shares(table.frame[table.usable()])
-    ]
+    soft = all(kinds.get(table.name) == "votes" or roles.are_ballots(table) for table in tables)
     guess, why = roles.guess_label(tables, taken)
-    if len(soft) == len(tables) and (guess is None or (why != roles.BY_NAME and soft[0].kind(guess) == "numbers")):
+    if soft and (guess is None or (why != roles.BY_NAME and guess in roles.without_keys(tables[0]))):
         return None
     if guess is None:
         raise ValueError(why)

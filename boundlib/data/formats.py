@@ -3,7 +3,6 @@
 import csv
 import io
 import os
-import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -16,12 +15,12 @@ import numpy as np
 import pandas as pd
 
 from boundlib.data import limits
-from boundlib.data.cells import decimal_mark
+from boundlib.data.arrays import from_array, from_arrays, from_parquet, read_array
 from boundlib.data.dataset import Dataset, Progress
 from boundlib.data.delimited import Reading, read_delimited
-from boundlib.data.headers import find_layout
 from boundlib.data.labels import as_name, quoted
-from boundlib.data.tables import Table, from_frame, tidy, unique_names
+from boundlib.data.tables import Table, from_frame, unique_names
+from boundlib.data.workbooks import check_sheets, from_workbook
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".data", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".npy", ".npz")
 _OTHER_FORMATS = {
@@ -102,6 +101,8 @@ def _cause(error: Exception) -> str:
         return "its text is not in one encoding; save it as UTF-8, or give the option 'encoding'"
     if isinstance(error, OSError) and error.strerror:
         return error.strerror.lower()
+    if isinstance(error, csv.Error):
+        return f"{error}; look for a quotation mark that is never closed"
     if type(error) is ValueError:
         return str(error)
     return f"it is damaged or cut short ({error}); save it again"
@@ -111,7 +112,7 @@ def _read(name: str, file: Any, reading: Reading, progress: Progress | None) -> 
     if isinstance(file, pd.DataFrame | pd.Series):
         return [from_frame(name, pd.DataFrame(file))]
     if isinstance(file, np.ndarray | list):
-        return [_from_array(name, np.asarray(file))]
+        return [from_array(name, np.asarray(file))]
     if isinstance(file, str | os.PathLike) and Path(file).expanduser().is_dir():
         return _from_folder(Path(file).expanduser(), reading, progress)
     if isinstance(file, str | os.PathLike):
@@ -128,11 +129,11 @@ def _from_bytes(name: str, data: bytes, reading: Reading, progress: Progress | N
     if data.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return _from_zip(name, data, reading, progress)
     if data.startswith(b"\xd0\xcf\x11\xe0"):
-        return [_from_workbook(name, data, reading)]
+        return [from_workbook(name, data, reading)]
     if data.startswith(b"PAR1"):
-        return [_from_parquet(name, data)]
+        return [from_parquet(name, data)]
     if data.startswith(b"\x93NUMPY"):
-        return [_from_array(name, _array(data))]
+        return [from_array(name, read_array(data))]
     for start, what in _OTHER_FORMATS.items():
         if data.startswith(start):
             raise ValueError(f"it is {what}; give a table as CSV, Excel, Parquet or NumPy")
@@ -162,14 +163,17 @@ def _from_zip(name: str, data: bytes, reading: Reading, progress: Progress | Non
         raise ValueError("it uses a rare kind of compression; zip it again with another program")
     paths = [member.filename for member in members]
     if {"xl/workbook.xml", "xl/workbook.bin", "content.xml"} & set(paths):
-        _check_sheets(archive)
-        return [_from_workbook(name, data, reading)]
+        check_sheets(archive)
+        return [from_workbook(name, data, reading)]
     if {"format.npy", "shape.npy", "data.npy"} <= set(paths):
         from scipy.sparse import load_npz
 
         matrix = load_npz(io.BytesIO(data))
         limits.ROWS.check(matrix.shape[0], "it")
         return [Table(name, pd.DataFrame(index=range(matrix.shape[0])), block=matrix.tocsr())]
+    if paths and all(path.endswith(".npy") and "/" not in path for path in paths):
+        limits.SOURCES.check(len(paths) / 2, "it")
+        return from_arrays({path[:-4]: read_array(archive.read(path)) for path in paths})
     if not all(map(_is_table_file, paths)):
         from boundlib.data.pictures import is_picture_file, pictures_from_members
 
@@ -177,6 +181,7 @@ def _from_zip(name: str, data: bytes, reading: Reading, progress: Progress | Non
             files = [(path, partial(archive.read, path)) for path in paths]
             return list(_picture_tables(pictures_from_members(files, name, progress=progress)))
     wanted = [path for path in paths if _is_table_file(path)]
+    wanted = wanted or [path for path in paths if path.lower().endswith((".txt", ".dat")) and not _is_stray(path)]
     if not wanted:
         raise ValueError("the zip holds neither pictures nor tables")
     limits.SOURCES.check(len(wanted) - 2, "it")  # two may be labels and groups
@@ -203,77 +208,3 @@ def _picture_tables(data: Dataset) -> Iterator[Table]:
         table = from_frame(name, pd.DataFrame({"picture": list(pictures.names)}))
         frame = table.frame.assign(**{"class": np.asarray(labels, dtype=object)})
         yield replace(table, frame=frame, block=pictures, notes=() if position else data.notes)
-
-
-def _check_sheets(archive: zipfile.ZipFile) -> None:
-    """A sheet is read as one rectangle, so a stray cell far away counts. Its corner is stated at the top."""
-    for path in archive.namelist():
-        if corner := path.startswith("xl/worksheets/") and re.search(
-            rb'dimension ref="\w+:([A-Z]+)(\d+)"', archive.open(path).read(4096)
-        ):
-            columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(corner[1])))
-            limits.SHEET_CELLS.check(columns * int(corner[2]), f"the range to {(corner[1] + corner[2]).decode()}")
-
-
-def _from_workbook(name: str, data: bytes, reading: Reading) -> Table:
-    from python_calamine import CalamineError
-
-    try:
-        book = pd.ExcelFile(io.BytesIO(data), engine="calamine")
-        titles = [str(title) for title in book.sheet_names]
-        if reading.sheet not in (None, *titles):
-            raise ValueError(f"it has no sheet {reading.sheet!r}; choose among {quoted(titles)}")
-        wanted = [reading.sheet] if reading.sheet else titles
-        sheets = pd.read_excel(book, wanted, header=None, dtype=object, na_filter=False)
-    except CalamineError as error:
-        raise ValueError(f"it is damaged, or locked with a password ({error}); save it again") from error
-    largest = max(sheets, key=lambda title: sheets[title].size)
-    rows = [row for row in sheets[largest].to_numpy() if any(str(cell).strip() for cell in row)]
-    if not rows:
-        raise ValueError("it is empty")
-    layout = find_layout([[as_name(cell) for cell in row] for row in rows[:300]], reading.header)
-    notes = list(layout.notes)
-    if others := [title for title, sheet in sheets.items() if title != largest and sheet.size]:
-        notes.append(f"Read the largest sheet, {largest!r}, and not {quoted(others)}; the option 'sheet' chooses.")
-    cells = pd.DataFrame(rows[layout.start :], dtype=object)
-    decimal = reading.decimal or decimal_mark(cells.iloc[:300, :200].to_numpy().T, "\t")
-    return tidy(name, cells.mask(cells == "").infer_objects(), layout.names, notes, decimal)
-
-
-def _from_parquet(name: str, data: bytes) -> Table:
-    import pyarrow
-    import pyarrow.parquet
-
-    file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(data))
-    limits.check_shape(file.metadata.num_rows, file.metadata.num_columns, "it")
-    groups = [file.metadata.row_group(at) for at in range(file.num_row_groups)]
-    limits.CELLS.check(sum(group.column(at).num_values for group in groups for at in range(group.num_columns)), "it")
-    if nested := [field.name for field in file.schema_arrow if pyarrow.types.is_struct(field.type)]:
-        raise ValueError(f"{quoted(nested)} holds records, not single values; flatten it or drop it")
-    return from_frame(name, file.read().to_pandas())
-
-
-def _array(data: bytes) -> np.ndarray:
-    """The array in a .npy file, whose stated size is checked before any memory is taken."""
-    stream = io.BytesIO(data)
-    first = np.lib.format.read_magic(stream) == (1, 0)
-    shape, _, dtype = (np.lib.format.read_array_header_1_0 if first else np.lib.format.read_array_header_2_0)(stream)
-    if dtype.hasobject:
-        raise ValueError("it holds pickled objects, which could run code; save it with .astype(float) or .astype(str)")
-    if np.prod(shape, dtype=float) * dtype.itemsize > len(data):
-        raise ValueError("it is cut short; save it again")
-    return np.load(io.BytesIO(data), allow_pickle=False)
-
-
-def _from_array(name: str, array: np.ndarray) -> Table:
-    if array.dtype.names:
-        return from_frame(name, pd.DataFrame(array))
-    if array.dtype.kind == "c" or not 0 < array.ndim <= 4:
-        raise ValueError(f"an array of {array.dtype} with shape {array.shape} is not a table or a stack of pictures")
-    limits.ROWS.check(len(array), "it")
-    if array.ndim > 2:
-        return Table(name, pd.DataFrame(index=range(len(array))), block=array)
-    array = array.astype(array.dtype.newbyteorder("="), copy=False).reshape(len(array), -1 if array.size else 0)
-    limits.check_shape(*array.shape, "it")
-    names = [name] if array.shape[1] == 1 else [f"{name} {at}" for at in range(1, array.shape[1] + 1)]
-    return replace(tidy(name, pd.DataFrame(array), names), has_header=False)

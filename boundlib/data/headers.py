@@ -11,7 +11,7 @@ from boundlib.data.cells import is_gap, read_number
 from boundlib.data.labels import as_name, counted, folded, quoted
 
 Row = Sequence[Any]
-_PREAMBLE = 60
+_PREAMBLE = 150
 _COLUMNS_TRIED = 60
 
 
@@ -53,7 +53,8 @@ def find_layout(rows: Sequence[Row], header: bool | None = None) -> Layout:
 
     start = next((at for at, row in enumerate(rows[:_PREAMBLE]) if is_data(row)), min(1, len(rows) - 1))
     above = [at for at in range(start) if is_full(rows[at]) and (words(rows[at]) or not numeric)]
-    top = max(above, key=lambda at: len(filled(rows[at])), default=start)
+    # Of two full rows the first is the header and the second its units, but a title easily fills a narrow table.
+    top = max(above if width > 2 else above[::-1], key=lambda at: len(filled(rows[at])), default=start)
     if header is None:
         header = bool(above) or _names_columns(rows[top], rows[top + 1 :], columns, numeric, words(rows[top]))
     start = top + header
@@ -61,7 +62,8 @@ def find_layout(rows: Sequence[Row], header: bool | None = None) -> Layout:
     if header and start + 1 < len(rows) and _is_units(rows[start], numeric, usual):
         notes.append(_passed_over(rows[start : start + 1], "under the header"))
         start += 1
-    return Layout([as_name(cell) for cell in rows[top]] if header else None, start, width, notes)
+    names = [as_name(cell).removeprefix("# ") for cell in rows[top]]
+    return Layout(names[names[0] == "#" and len(names) > width :] if header else None, start, width, notes)
 
 
 def _is_number(cell: Any) -> bool:
@@ -69,7 +71,11 @@ def _is_number(cell: Any) -> bool:
 
 
 def _is_comment(row: Row, width: int) -> bool:
-    return str(row[0]).startswith("#" if width > 1 else "# ") and len(row) < max(width, 2)
+    """A line that starts with '#', unless it has a cell for each column: NumPy writes its header so."""
+    first = str(row[0])
+    return first.startswith("#" if width > 1 else "# ") and (
+        width == 1 or len(row) - (first == "#" and len(row) > width) != width
+    )
 
 
 def _is_units(row: Row, numeric: list[int], usual: float) -> bool:
@@ -95,12 +101,12 @@ def _names_columns(
     if not rest:
         return not any(map(_is_number, first))
     novel = []
-    for at in columns.keys() - set(numeric):
+    for at in sorted(columns.keys() - set(numeric)):
         seen = Counter(folded(row[at]) for row in rest if at < len(row))
         if at < len(first) and not is_gap(first[at]) and len(seen) <= 0.5 * len(rest) + 1:
             novel.append(folded(first[at]) not in seen)
     if not numeric:
-        return sum(novel) * 2 > len(novel) or not novel
+        return not novel or novel[-1] or sum(novel) * 2 > len(novel)
     if words:
         return any(novel) or 2 * words >= len(numeric) or (not novel and _steps(first, numeric, exact=False) >= 0.9)
     if not filled(first[:1]) and all(filled(row[:1]) for row in rest) and _steps(first, numeric[1:]) == 1:

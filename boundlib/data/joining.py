@@ -87,13 +87,19 @@ def _counts_rows(values: pd.Series) -> bool:
     return values.dtype.kind in "iuf" and values.iloc[0] in (0, 1) and bool((np.diff(values) == 1).all())
 
 
+def _key_text(value: object) -> str:
+    """A spreadsheet turns 007 into 7."""
+    text = as_name(value)
+    return text.lstrip("0") or "0" if text.isdigit() else text
+
+
 def _positions(mine: pd.Series, theirs: pd.Series, where: str, are_paths: bool) -> np.ndarray:
     if not (mine.dtype.kind in "iuf" and theirs.dtype.kind in "iuf"):
-        mine, theirs = (values.map(as_name, na_action="ignore") for values in (mine, theirs))
+        mine, theirs = (values.map(_key_text, na_action="ignore") for values in (mine, theirs))
     for folders in (0, 1) if are_paths else ():  # a picture may be named with or without its folders and suffix
         ends = [paths.str.extract(rf"((?:[^/]*/){{{folders}}}[^/]*?)(?:\.\w+)?$")[0] for paths in (mine, theirs)]
         if all(end.dropna().is_unique for end in ends):
-            mine, theirs = ends
+            mine, theirs = (end.map(_key_text, na_action="ignore") for end in ends)
             break
     present = np.flatnonzero(theirs.notna())
     index = pd.Index(theirs.iloc[present])

@@ -166,7 +166,7 @@ def _are_scores(frame: pd.DataFrame, classes: list[str]) -> bool:
 
 
 def _decisions(values: pd.Series, labels: np.ndarray, alone: bool, where: str) -> tuple[Any, str]:
-    """One column as a classifier, or None, and a note: from names, codes 0, 1, 2, or the score of one of two classes."""
+    """One column as a classifier, or None, and a note: from names, codes 0, 1, 2, or one of two classes' score."""
     classes = class_names(labels)
     codes = match_classes(values, classes)
     numeric = values.dtype.kind in "iuf"

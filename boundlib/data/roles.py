@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from boundlib.data.joining import Rows
 from boundlib.data.labels import class_names, clean_labels, folded, match_classes, quoted
 from boundlib.data.tables import Table
 
@@ -17,6 +18,7 @@ _LABEL_NAMES = (
 )
 _FEW_CLASSES = 10
 _ROWS_TRIED = 5_000
+_ROWS_FOR_KEYS = 20  # in fewer rows, counts may all differ by chance
 
 
 def label_candidates(table: Table) -> dict[str, int]:
@@ -99,6 +101,20 @@ def are_shares(frame: pd.DataFrame) -> bool:
     if frame.shape[1] < 2 or not is_numeric(frame):
         return False
     return bool((frame.min() >= 0).all() and np.allclose(frame.sum(axis=1), 1, atol=0.02))
+
+
+def without_keys(table: Table) -> pd.Index:
+    """The columns of numbers that are not IDs."""
+    keys = Rows.of(table).keys if len(table.frame) > _ROWS_FOR_KEYS else {}
+    return pd.Index([column for column in table.usable() if table.kind(column) == "numbers" and column not in keys])
+
+
+def are_ballots(table: Table) -> bool:
+    """True where a table's numbers are shares, or counts whose total barely changes from row to row."""
+    frame = table.frame.head(1000)[without_keys(table)]
+    values = frame.to_numpy(dtype=float)
+    counts = values.size and (values >= 0).all() and not (values % 1).any() and values.sum(axis=1).min() > 1
+    return are_shares(frame) or bool(counts and values.sum(axis=1).std() < 0.25 * values.std(axis=0).max())
 
 
 def heading_classes(headings: Sequence[str], classes: Sequence[str]) -> dict[str, dict[str, str]]:

@@ -2,7 +2,7 @@
 
 import textwrap
 from collections.abc import Mapping
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from boundlib import __version__
@@ -24,7 +24,7 @@ def judged_on(study: Study) -> tuple[str, ...]:
 
 
 def judged(study: Study, classifiers: Classifiers) -> tuple[Verdict, dict[str, Redundancy]]:
-    """The verdict, which is on the best classifier if there are any, and each one's redundancy, best first."""
+    """The verdict, on the best classifier if there are any, and each one's redundancy, best first."""
     results = {
         str(name): study.redundancy(each, sources=judged_on(study)) for name, each in (classifiers or {}).items()
     }
@@ -39,11 +39,12 @@ def size(study: Study) -> str:
 
 def verdict_view(study: Study, classifiers: Classifiers = None, unit: str = "bits") -> View:
     """The verdict in words, a row for each source and classifier, and the notes on the data."""
-    return judged_view(study, *judged(study, classifiers), unit)
+    view = judged_view(study, *judged(study, classifiers), unit)
+    return replace(view, answer=prose("{}\n\nFrom {}: {}.", view.answer, study.data.name, size(study)))
 
 
 def judged_view(study: Study, verdict: Verdict, results: Mapping[str, Redundancy], unit: str) -> View:
-    """`verdict_view`, for classifiers already `judged`."""
+    """The body of `verdict_view`, for classifiers already `judged`."""
     on = prose("\n\nThis is the verdict on {}.", strong(next(iter(results)))) if results else ""
     rows = source_sets(study).items()
     tables = {
@@ -68,7 +69,7 @@ def judged_view(study: Study, verdict: Verdict, results: Mapping[str, Redundancy
 
 def summary_text(study: Study, classifiers: Classifiers = None, unit: str = "bits") -> str:
     """The verdict view for a terminal."""
-    view = verdict_view(study, classifiers, unit)
+    view = judged_view(study, *judged(study, classifiers), unit)
     label = getattr(study.data, "label", None)
     lines = [f"{study.data.name}: {size(study)}"]
     lines += textwrap.wrap(f"Classes{f' of {label!r}' if label else ''}: {quoted(study.classes)}", 100)

@@ -15,7 +15,7 @@ from boundlib.data import limits
 
 TAG = "<img src=x onerror=alert(1)>"
 CLASSES = [TAG, "=1+1", "<a href='x'>кошка</a>"]
-LABEL, COLUMN, SOURCE = f"kind {TAG}", f"size {TAG}", f"camera {TAG}"
+LABEL, COLUMN, SOURCE = f"kind {TAG}", f"size {TAG}", "camera <script>alert(1)</script>"
 ERROR = ".bl-upload .bl-status[data-kind=error]:visible"
 DATA, PREDICTIONS = ".bl-upload:not(.bl-predictions) input[name=files]", ".bl-result input[name=files]"
 
@@ -77,12 +77,12 @@ def test_from_upload_to_a_report_that_opens_offline(visit, files, tmp_path, caps
     for section in ("Per-source bounds", "Ensemble gain", "Redundancy"):
         go_to(page, section)
         settle(page)
-        expect(page.locator(".bl-panel:visible").first).to_contain_text(TAG)
+        expect(page.locator(".bl-panel:visible").first).to_contain_text("camera <script>")
     assert no_markup(page)
 
     stranger = visit("?section=sources")
     expect(stranger.locator(".bl-strip")).to_be_visible()
-    assert "onerror" not in stranger.content()
+    assert "alert(1)" not in stranger.content()
 
     offline = visit(report.as_uri(), offline=True)
     expect(offline.locator(".bl-verdict")).to_contain_text(judged.verdict.text)

@@ -86,7 +86,7 @@ def test_rows_without_a_label_go_from_every_source_and_the_groups():
     data = load([saved(table[["a1", "site", "kind"]]), saved(table[["b1"]], "b.csv")], "kind", group="site")
     assert list(data.sources["b"]["b1"]) == list(TABLE["b1"][2:])
     assert list(data.groups) == list(table["site"][2:])
-    assert "Left out 2 rows with no label." in data.notes
+    assert "Left out 2 rows with no label (blank, ? or NA)." in data.notes
 
 
 @pytest.mark.parametrize("key", [None, "id"])
@@ -129,6 +129,20 @@ def test_arrays_stacks_and_sparse_matrices():
     assert list(data.labels) == list(TABLE["kind"])
 
 
+def test_an_archive_of_arrays_as_keras_users_save_it():
+    arrays = io.BytesIO()
+    np.savez(arrays, x=TABLE[["a1", "a2"]], y=np.eye(3)[np.arange(ROWS) % 3], names=[b"cat", b"dog", b"eel"], version=2)
+    data = load(File("all.npz", arrays.getvalue()))
+    assert (list(data.sources), list(data.labels[:4])) == (["x"], ["0", "1", "2", "0"])
+    assert "'names', 'version'" in data.notes[0]
+
+
+def test_codes_keep_their_zeros_and_still_match():
+    table = TABLE.assign(id=[f"{at:03}" for at in range(ROWS)], kind=np.resize(["01", "02"], ROWS))
+    data = load([saved(table[["id", "a1", "kind"]]), saved(TABLE[["b1"]].assign(id=range(ROWS))[::-1], "b.csv")])
+    assert (set(data.labels), list(data.sources["b"]["b1"])) == ({"01", "02"}, list(TABLE["b1"]))
+
+
 def test_a_distance_matrix_follows_its_key_on_both_axes():
     matrix = cdist(TABLE[["a1", "a2"]], TABLE[["a1", "a2"]])
     names = list(TABLE["id"])
@@ -143,7 +157,9 @@ def test_votes_are_matched_by_heading_and_need_no_label():
     source = load(saved(votes.assign(kind=TABLE["kind"])), "kind").sources["data"]
     assert isinstance(source, Votes)
     assert source.classes == ["eel", "cat", "dog"]
-    assert load(saved(votes / 10)).labels is None
+    for alone in (votes, votes / 10):
+        data = load(saved(alone.assign(id=range(ROWS))))
+        assert (data.labels, data.sources["data"].classes) == (None, list(votes))
     assert isinstance(load(saved(TABLE), sources={"s": "1:3"}).sources["s"], pd.DataFrame)
 
 

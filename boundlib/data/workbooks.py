@@ -1,0 +1,50 @@
+"""Excel and OpenDocument workbooks."""
+
+import io
+import re
+import zipfile
+
+import pandas as pd
+
+from boundlib.data import limits
+from boundlib.data.cells import decimal_mark
+from boundlib.data.delimited import Reading
+from boundlib.data.headers import find_layout
+from boundlib.data.labels import as_name, quoted
+from boundlib.data.tables import Table, tidy
+
+
+def check_sheets(archive: zipfile.ZipFile) -> None:
+    """A sheet is read as one rectangle, so a stray cell far away counts. Its corner is stated at the top."""
+    for path in archive.namelist():
+        if corner := path.startswith("xl/worksheets/") and re.search(
+            rb'dimension ref="\w+:([A-Z]+)(\d+)"', archive.open(path).read(4096)
+        ):
+            columns = sum((letter - 64) * 26**place for place, letter in enumerate(reversed(corner[1])))
+            limits.SHEET_CELLS.check(columns * int(corner[2]), f"the range to {(corner[1] + corner[2]).decode()}")
+
+
+def from_workbook(name: str, data: bytes, reading: Reading) -> Table:
+    """The sheet that `reading` names, or else the largest."""
+    from python_calamine import CalamineError
+
+    try:
+        book = pd.ExcelFile(io.BytesIO(data), engine="calamine")
+        titles = [str(title) for title in book.sheet_names]
+        if reading.sheet not in (None, *titles):
+            raise ValueError(f"it has no sheet {reading.sheet!r}; choose among {quoted(titles)}")
+        wanted = [reading.sheet] if reading.sheet else titles
+        sheets = pd.read_excel(book, wanted, header=None, dtype=object, na_filter=False)
+    except CalamineError as error:
+        raise ValueError(f"it is damaged, or locked with a password ({error}); save it again") from error
+    largest = max(sheets, key=lambda title: sheets[title].size)
+    rows = [row for row in sheets[largest].to_numpy() if any(str(cell).strip() for cell in row)]
+    if not rows:
+        raise ValueError("it is empty")
+    layout = find_layout([[as_name(cell) for cell in row] for row in rows[:300]], reading.header)
+    notes = list(layout.notes)
+    if others := [title for title, sheet in sheets.items() if title != largest and sheet.size]:
+        notes.append(f"Read the largest sheet, {largest!r}, and not {quoted(others)}; the option 'sheet' chooses.")
+    cells = pd.DataFrame(rows[layout.start :], dtype=object)
+    decimal = reading.decimal or decimal_mark(cells.iloc[:300, :200].to_numpy().T, "\t")
+    return tidy(name, cells.mask(cells == "").infer_objects(), layout.names, notes, decimal)
