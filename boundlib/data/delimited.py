@@ -10,7 +10,6 @@ from itertools import zip_longest
 from typing import Any
 
 import chardet
-import clevercsv
 import pandas as pd
 
 from boundlib.data import limits
@@ -88,6 +87,8 @@ def _dialect(text: io.TextIOWrapper, separator: str | None) -> dict[str, Any]:
     common = [mark for mark in _SEPARATORS if sum(mark in line.strip(" ") for line in lines) > len(lines) / 3]
     marks = [separator] if separator else [mark for mark in common if mark != " "]
     if len(marks) > 1 or "'" in "".join(lines) or "\\" in "".join(lines):
+        import clevercsv  # slow to import, and most files leave no doubt
+
         found = clevercsv.Detector().detect("\n".join(lines), delimiters=marks or [","])
         if len(marks) > 1 and not (found and found.delimiter):
             options = " or by ".join(_SEPARATORS[mark] for mark in marks)

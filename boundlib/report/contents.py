@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from boundlib import __version__
 from boundlib.data.dataset import Progress
-from boundlib.plots.companions import companions_view
 from boundlib.plots.curves import channel_figure
 from boundlib.plots.ensemble import ensemble_view
 from boundlib.plots.redundancy import redundancy_view
@@ -33,6 +32,8 @@ class Chapter(NamedTuple):
 
 def chapters(study: Study, classifiers: Classifiers, unit: str, progress: Progress | None) -> list[Chapter]:
     """The verdict, then the sections. One that this kind of data cannot answer says why."""
+    from boundlib.plots.companions import companions_view  # slow to import, and a summary does without it
+
     verdict, results = judged(study, classifiers)
     memory = {(name, judged_on(study)): result for name, result in results.items()}  # so that none is fitted twice
     source = TOGETHER if study.names[1:] else None

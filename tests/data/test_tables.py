@@ -159,9 +159,7 @@ def test_headers(first, names):
     assert list(read_table(text_file(f"{first}\n{body}")).columns) == names
 
 
-@pytest.mark.parametrize(
-    "above", ["# x y", "# made by hand on Monday\n# x y", "# remark\n" * 100 + "x y", "Run 7\nx y"]
-)
+@pytest.mark.parametrize("above", ["# x y", "# made on Monday\n# x y", "# remark\n" * 100 + "x y", "Run 7\nx y"])
 def test_comments_and_numpy_headers(above):
     table = read_table(text_file(above + "".join(f"\n{at / 4} {at % 2}" for at in range(400))))
     assert (list(table.columns), len(table)) == (["x", "y"], 400)
