@@ -19,9 +19,10 @@ def cloud_figure(
 ) -> Figure:
     """Two columns, coloured by class, on axes from −`reach` to `reach`, between other traces."""
     size = 7 if len(rows) <= 200 else 5
+    x, y = rows.round(3).T
     clouds = [
-        style.points(*rows[codes == at].T.round(3), name, at, size, opacity=0.8, hoverinfo="name")
+        style.points(x[codes == at], y[codes == at], name, at, size, opacity=0.8, hoverinfo="name")
         for at, name in enumerate(names)
     ]
-    x, y = (style.axis(title, (-reach, reach), showgrid=False) for title in titles)
-    return style.figure([*under, *clouds, *over], x, y, showlegend=True)
+    across, up = (style.axis(title, (-reach, reach), showgrid=False) for title in titles)
+    return style.figure([*under, *clouds, *over], across, up, showlegend=True)

@@ -57,14 +57,15 @@ def contest(world: str, count: int, seed: int) -> tuple[dict[str, Predict], dict
 def contest_view(world: str, learner: str, count: int, seed: int) -> View:
     rules, errors, removed = contest(world, count, seed)
     rows, labels = draw_world(world, count, seed + 1)
-    winner = min(errors, key=lambda key: errors[key][1])
+    own, new = np.array(list(errors.values())).T
+    winners = [f"“{name}”" for name, error in zip(LEARNERS.values(), new, strict=True) if error < new.min() + 0.005]
     answer = prose(
-        "“{}” errs on {} of its own rows and on {} of new ones.\n\nOn new rows the winner is “{}”, with {}.{}",
+        "“{}” errs on {} of its own rows and on {} of new ones.\n\nBest on new rows: {}, with about {}.{}",
         LEARNERS[learner],
         strong(percent(errors[learner][0]), "shannon"),
         strong(percent(errors[learner][1]), "classifier"),
-        LEARNERS[winner],
-        percent(errors[winner][1]),
+        " and ".join(winners),
+        percent(new.min()),
         f" Rows removed by the filter: {len(removed)}." if learner == "filter" else "",
     )
 
@@ -72,13 +73,12 @@ def contest_view(world: str, learner: str, count: int, seed: int) -> View:
     decided = rules[learner](np.stack(np.meshgrid(grid, grid), axis=-1).reshape(-1, 2)).reshape(121, 121)
     shading = {"colorscale": [[0, style.tint(0)], [1, style.tint(1)]], "zmin": 0, "zmax": 1, "hoverinfo": "skip"}
     regions = style.heatmap(decided, [], [], zsmooth="best") | shading | {"x": grid.round(3), "y": grid.round(3)}
-    rings = style.points(*rows[removed].T, "Removed", "together")
+    rings = style.points(rows[removed, 0], rows[removed, 1], "Removed", "together")
     rings["marker"] |= {"symbol": "circle-open", "size": 14}
     titles = "First feature", "Second feature"
     cloud = cloud_figure(rows, labels, "AB", REACH, titles, [regions], [rings] if learner == "filter" else [])
 
-    own, new = np.array(list(errors.values())).T
-    words = {"texttemplate": "%{y:.1%}", "textposition": "outside"}
+    words = {"texttemplate": "%{y:.1%}", "insidetextanchor": "start", "textangle": 0}
     bars = [
         style.bars(LEARNERS.values(), own, "Own rows", "shannon") | words,
         style.bars(LEARNERS.values(), new, "New rows", "classifier") | words,
@@ -86,7 +86,9 @@ def contest_view(world: str, learner: str, count: int, seed: int) -> View:
     if world == "overlap":
         bars.append(style.line(list(LEARNERS.values()), [ndtr(-1)] * 3, f"Floor {percent(ndtr(-1))}", "floor"))
     scores = style.figure(bars, style.name_axis(), style.error_axis(0.6 if world == "ring" else 0.35))
-    return View(answer, {"What the learner decides": cloud, "Errors of all three": scores})
+    typos = f"About {100 * TYPOS:g}\u00a0% of the training labels are flipped. New rows are marked by the true law."
+    figures = {"What the learner decides": cloud, "Errors of all three": scores}
+    return View(answer, figures, notes=[typos] * (world == "typos"))
 
 
 def contest_lab() -> Panel:

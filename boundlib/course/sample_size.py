@@ -48,7 +48,7 @@ def tube_view(rows: int, rules: int, error: float, noise: float, seed: int) -> V
         style.line(_ROWS, real, f"In {TRIALS:,} samples", "classifier"),
         style.points([rows], [real[at]], "Now", "classifier", 12, showlegend=False, cliponaxis=False),
     ]
-    across = style.axis("Rows", np.log10([4.5, 1100]), type="log", tickvals=[5, 10, 30, 100, 300, 1000])
+    across = style.axis("Rows", np.log10([4.5, 1100]).tolist(), type="log", tickvals=[5, 10, 30, 100, 300, 1000])
     return View(
         answer,
         {

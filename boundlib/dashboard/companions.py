@@ -35,7 +35,7 @@ def companions_panel(source: Any = None) -> Panel:
         _draw,
         _controls,
         question="What kind of problem is this?",
-        intro="Whether to fit every row depends on where the errors come from.",
+        intro="Where the errors come from decides whether to fit every row. A few directions may carry the classes.",
         name="problem",
         state=State.of(source),
     )

@@ -33,10 +33,11 @@ def companions_view(
     enough = errors.index[errors <= errors.min() + max(0.005, errors.min() / 20)][0]
     count = enough if kept is None else errors.index[errors.index <= kept][-1]
     answer = prose(
-        "The problem looks {}. {}\n\n{} A linear rule on {} of the {} discriminant features errs {}.",
+        "The problem looks {}. {}\n\n{} {}\n\nA linear rule on {} of the {} discriminant features errs {}.",
         strong(problem.kind),
         problem.advice,
         problem.evidence,
+        problem.sample,
         count,
         errors.index[-1],
         strong(percent(errors[count]), "classifier"),
@@ -78,7 +79,7 @@ def companions_view(
 def kept_features_figure(errors: pd.Series, marks: Iterable[Json]) -> Figure:
     """Held-out error against the number of discriminant features."""
     held_out = style.line(errors.index, errors, "Linear rule, held out", "classifier", mode="lines+markers")
-    across = style.axis("Discriminant features kept", **({"dtick": 1} if errors.index[-1] <= 12 else {}))
+    across = style.axis("Discriminant features kept", dtick=1 if errors.index[-1] <= 12 else None)
     return style.figure([held_out, *marks], across, style.error_axis(1.05 * errors.max()))
 
 

@@ -30,7 +30,7 @@ _FLAT = 0.35  # how nearly the surest rows must err as often as the rest; Gaussi
 class Problem:
     """A judgement, not a proof: `kind` is a key of `ADVICE`, and `length` is "small", "average" or "large".
 
-    `rows` counts independent rows, so a group or a set of copies counts once.
+    `rows` counts independent rows, so a group or a set of copies counts once. `sample` says the length in words.
     """
 
     kind: str
@@ -39,10 +39,11 @@ class Problem:
     length: str
     rows: int
     vc_dimension: float
+    sample: str
     guarantee: str
 
     def __repr__(self) -> str:
-        return "\n".join([f"The problem looks {self.kind}.", self.evidence, self.advice, self.guarantee])
+        return "\n".join([f"The problem looks {self.kind}.", self.evidence, self.advice, self.sample, self.guarantee])
 
 
 def vc_dimension(family: str | float, columns: int, classes: int = 2) -> float:
@@ -74,26 +75,28 @@ def judge_problem(study: Study, *names: str, family: str | float = "linear", ran
 
     title = f"{family} rules" if isinstance(family, str) else "this family"
     size = "infinite" if dimension == math.inf else f"{'about ' * (len(study.classes) > 2)}{dimension:,}"
-    guarantee = f"For {title} (VC dimension {size}), a sample of {rows:,} independent rows is {length}."
+    sample = f"For {title} (VC dimension {size}), a sample of {rows:,} independent rows is {length}."
+    guarantee = "No bound holds without a random sample."
     if random_sample:
         width = sample_size(1, risk=0.05, rows=rows, perfect=False)
-        guarantee += f" It measures the error of one rule, fixed in advance, to within {100 * width:.1f} points"
+        guarantee = f"These rows measure the error of one rule, fixed in advance, to within {100 * width:.1f} points"
         guarantee += " (Hoeffding's bound, 95 %)."
     if random_sample and len(study.classes) == 2 and dimension < math.inf:
         needed = vc_sample_size(dimension, 0.05, 0.05, perfect=kind == "deterministic")
         claim = "an exact fit errs under 5 %" if kind == "deterministic" else "any training error is within 5 points"
         guarantee += f" The worst-case VC bound needs {needed:,} rows to promise that {claim}."
-    return Problem(kind, evidence, advice, length, rows, dimension, guarantee)
+    return Problem(kind, evidence, advice, length, rows, dimension, sample, guarantee)
 
 
 def _kind(study: Study, names: tuple[str, ...]) -> tuple[str, str]:
     """Wrong labels strike sure rows as often as doubtful ones, while overlap strikes only near the boundary."""
-    if study.information(*names).low <= 0:
-        return "nondeterministic", "No model clearly beat guessing, so these rows show no law at all."
     folds, posterior, floor = study.folds(*names), study.posterior(*names).to_numpy(), study.floor(*names)
+    chance = 1 - folds.prior.max()
+    if study.information(*names).low <= 0 and study.reached(*names).high >= chance:
+        return "nondeterministic", "No model clearly beat guessing, so these rows show no law at all."
     wrong = posterior.argmax(axis=1) != folds.labels
     error, surest = wrong.mean(), wrong[np.argsort(-posterior.max(axis=1), kind="stable")[: len(wrong) // 2]]
-    if _evenly_spread(surest, error, 1 - folds.prior.max()):
+    if _evenly_spread(surest, error, chance):
         return "deterministic, with wrong labels", (
             f"The best model errs {percent(error)} in all, and still {percent(surest.mean())} on the half of the rows "
             "that it is surest of. Overlap would spare those rows; labels spoilt at random do not."

@@ -53,7 +53,7 @@ class ExactFit:
 
     def __repr__(self) -> str:
         shown = np.array2string(self.removed, separator=", ", threshold=12)
-        return f"Rows removed for an exact fit: {len(self.removed)} {shown}\n{self.rule}"
+        return f"An exact fit after removing {len(self.removed):,} of the rows, at the positions {shown}\n{self.rule}"
 
 
 def linear_discriminant(features: Any, labels: Any) -> LinearRule:

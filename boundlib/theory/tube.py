@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from boundlib.theory.checks import whole_number
 from boundlib.theory.sample_size import sample_size
 
 MAX_CELLS = 20_000_000
@@ -53,11 +54,11 @@ def risk_tube(rules: int, error: float, rows: int, *, noise: float = 0, trials: 
     x is uniform on [0, 1]. Its class is whether x exceeds the middle threshold t, flipped with chance `noise`.
     The rule "x > a" then has true risk noise + (1 − 2 noise) |a − t|, so without noise one rule is perfect.
     """
-    sample_size(rules, error, rows=rows)  # checks all three
+    sample_size(rules, error, rows=rows)  # checks the error
     if not 0 <= noise <= 0.5:
         raise ValueError(f"noise is {noise}; give the chance of a flipped label, from 0 to 0.5")
-    if not 1 <= trials <= MAX_CELLS / rules:
-        raise ValueError(f"{trials:,} trials of {rules:,} rules; keep their product between 1 and {MAX_CELLS:,}")
+    rules, rows = whole_number(rules, "rules", 1, MAX_CELLS), whole_number(rows, "rows", 1, 10**12)
+    trials = whole_number(trials, f"with {rules:,} rules, the number of trials", 1, MAX_CELLS // rules)
     rng = np.random.default_rng(seed)
     thresholds = (np.arange(rules) + 0.5) / rules
     middle = rules // 2

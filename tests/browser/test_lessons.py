@@ -12,7 +12,7 @@ def test_a_student_works_through_a_lesson_from_a_teachers_link(visit):
     outcome = page.get_by_text("The foundry needs a new gauge")
     page.get_by_role("button", name="About 15").click()
     expect(outcome).to_be_hidden()
-    page.get_by_text("Test it in the figure").click()
+    page.get_by_text("Explore the figure").click()
     expect(outcome).to_contain_text("The answer is")
 
     before = figures(page)

@@ -89,5 +89,5 @@ def test_the_real_failure_rate_has_a_closed_form_under_the_bound():
 
 def test_the_tube_is_seeded_and_limited():
     assert np.array_equal(risk_tube(9, 0.1, 30).empirical, risk_tube(9, 0.1, 30).empirical)
-    with pytest.raises(ValueError, match="keep their product"):
-        risk_tube(10**9, 0.1, 30)
+    with pytest.raises(ValueError, match="from 1 to 20,"):
+        risk_tube(10**6, 0.1, 30)

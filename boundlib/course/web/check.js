@@ -7,6 +7,7 @@ export default {
         event.preventDefault();
         model.send({ do: "judge", label, text: box.value });
       };
+      box.onkeyup = (event) => event.key === "Enter" && ask(event); // JupyterLab swallows the press that would submit
       model.on("msg:custom", (message) => {
         if (message.label !== label) return;
         reply.textContent = message.reply;

@@ -1,7 +1,7 @@
 export default {
   render({ model, el }) {
     const outcome = make("p");
-    const fold = make("details", { hidden: true }, make("summary", {}, "Noted. Test it in the figure below, then open this."), outcome);
+    const fold = make("details", { hidden: true }, make("summary", {}, "Noted. Explore the figure below, then open this."), outcome);
     const choose = (chosen) => {
       buttons.forEach((button) => (button.ariaPressed = button.textContent === chosen));
       const right = model.get("right");
