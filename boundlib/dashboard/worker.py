@@ -1,6 +1,7 @@
 """Work in the background, one piece at a time, where only the newest request counts."""
 
 import logging
+import os
 import threading
 import time
 from collections.abc import Callable
@@ -9,6 +10,9 @@ from typing import Any
 from boundlib.data.dataset import Progress
 
 REPORT_EVERY = 0.1  # seconds
+
+# pyarrow 25's own allocator crashes the process if pandas was first imported in a thread that has since ended.
+os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
 
 class Cancelled(Exception):
