@@ -10,8 +10,8 @@ from boundlib.dashboard.panel import Panel
 from boundlib.dashboard.state import State
 from boundlib.dashboard.worker import Worker
 from boundlib.data.dataset import Progress
-from boundlib.plots.ensemble import ORDERS, best_first, ensemble_view
-from boundlib.plots.steps import MOST_LOOKS, in_order
+from boundlib.plots.ensemble import ORDERS, ensemble_view
+from boundlib.plots.steps import MOST_LOOKS, best_first, in_order
 from boundlib.plots.subsets import is_quick_to_rank
 from boundlib.plots.view import View
 from boundlib.plots.wording import short

@@ -25,7 +25,7 @@ def _neighbours(study: Study) -> list[int]:
 
 
 def _setting(study: Study, kind: str) -> Control:
-    when = {"classifier": [kind]}
+    when = {"classifier": [kind]} if kind != VOTERS else {}
     if kind == TREE:
         return Slider("depth", "Depth of the tree", default_depth(study), 1, 16, when=when)
     if kind == NEIGHBOURS:
@@ -40,11 +40,12 @@ def controls(study: Study, classifiers: Mapping[str, Any]) -> list[Control]:
     titles = [*own_titles(classifiers), *(kinds if quick else [BEST, *kinds]), *[BEST] * labelled]
     sets = [title for title, names in source_sets(study).items() if study.paired or len(names) == 1]
     seen = Choice("source", "Sources it sees", sets[-study.paired], {title: short(title, 40) for title in sets})
+    chosen = Choice("classifier", "Classifier", titles[0], {title: short(title, 40) for title in titles})
     ready = Toggle(
         "ready", "All ready classifiers", quick, help="" if quick else "Slow on this much data.", folded=True
     )
     return [
-        Choice("classifier", "Classifier", titles[0], {title: short(title, 40) for title in titles}),
+        *[chosen] * (len(titles) > 1),
         *(_setting(study, kind) for kind in kinds),
         *[seen] * (len(sets) > 1),
         Toggle("zoom", "Zoom in on the floor", bool(classifiers)),
@@ -55,7 +56,8 @@ def controls(study: Study, classifiers: Mapping[str, Any]) -> list[Control]:
 def scenarios(study: Study, classifiers: Mapping[str, Any]) -> dict[str, dict[str, Any]]:
     found: dict[str, dict[str, Any]] = {"Your classifier": {}} if classifiers else {}
     if study.data.labels is None:
-        return found | {"One voter": {"classifier": VOTERS}, "A panel of nine": {"classifier": VOTERS, "voters": 9}}
+        panel = {"classifier": VOTERS} if classifiers else {}
+        return found | {"One voter": panel, "A panel of nine": panel | {"voters": 9}}
     found |= {} if are_quick(study) or classifiers else {"The best model found": {}}
     found |= {
         "A shallow tree": {"classifier": TREE, "zoom": False},
@@ -79,8 +81,7 @@ class RedundancySection(ipywidgets.VBox):
             controls,
             scenarios=scenarios,
             question="Is the error that is left the model's or the data's?",
-            intro="Above the floor, a classifier pays for deciding coarsely and for deciding badly, its redundancy. "
-            "To judge your own, drop its predictions under the figures.",
+            intro="Above the floor, a classifier pays for deciding coarsely and badly. Drop in your own below.",
             name=name,
             state=state,
         )
@@ -114,5 +115,6 @@ def redundancy_section(
     if classifiers is not None:
         state.classifiers = dict(classifiers) if isinstance(classifiers, Mapping) else {"Your classifier": classifiers}
     section = RedundancySection(state, name)
-    section.panel.set(**settings)
+    if settings:
+        section.panel.set(**settings)
     return section

@@ -23,13 +23,19 @@ def controls(study: Study) -> list[Control]:
     titles, first = {title: short(title, 40) for title in source_sets(study)}, str(study.classes[0])
     source: list[Control] = [Choice("source", "Source", study.names[0], titles)]
     refits: list[Control] = [
-        Slider("noise", "Added noise", 0, 0, 3, 0.25, "σ", help="In each column's standard deviations."),
+        Slider("noise", "Added noise", 0, 0, 3, 0.25, "σ", help="σ is each column's own spread."),
         Steps("share", "Rows used", 1.0, SHARES),
         Button("resample", "Resample", help="Other rows, noise and folds.", folded=True),
     ]
     priors: list[Control] = [
-        Steps("odds", "Prior of one class", 1.0, ODDS, help="Makes it rarer or commoner."),
-        Choice("favoured", "That class", first, {str(each): short(each, 40) for each in study.classes}, folded=True),
+        Steps("odds", "Priors", 1.0, ODDS, help="One class rarer or commoner."),
+        Choice(
+            "favoured",
+            "The class whose prior moves",
+            first,
+            {str(each): short(each, 40) for each in study.classes},
+            folded=True,
+        ),
         Toggle("balanced", "Start from equal priors", False, folded=True),
     ]
     return source * (len(titles) > 1) + refits[:2] * _can_refit(study) + priors + refits[2:] * _can_refit(study)

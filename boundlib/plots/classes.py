@@ -6,7 +6,7 @@ import numpy as np
 
 from boundlib.plots import marks, style
 from boundlib.plots.memory import remembered
-from boundlib.plots.style import Figure, escape
+from boundlib.plots.style import Figure, escape, percent
 from boundlib.plots.view import Table
 from boundlib.plots.wording import in_per_cent, ticks
 from boundlib.study.study import Study
@@ -39,14 +39,15 @@ def confusion_figure(channel: Channel, shown: Sequence) -> Figure:
     cells = style.heatmap(shares.round(5), names, names, hovertemplate=hover, **scale)
     largest = np.argsort(-shares, axis=None)[:_MOST_NUMBERS]
     rows, columns = np.unravel_index(largest[shares.flat[largest] >= 0.0005], shares.shape)
-    values = shares[rows, columns]
+    values, few = shares[rows, columns], len(names) <= 4
     numbers = marks.words(
         [escape(names[k]) for k in columns],
         [escape(names[k]) for k in rows],
-        [f"{100 * value:.{int(value < 0.0995 or len(names) < 7)}f}" for value in values],
+        [percent(value) if few else f"{100 * value:.{int(value < 0.0995)}f}" for value in values],
         "middle center",
-        ["#fff" if value > 0.25 else style.INK for value in values],
+        ["#fff" if value > 0.18 else style.INK for value in values],
     )
+    numbers["textfont"]["size"] = 14 if few else 12
     longest, ends = max(map(len, names)), [-0.5, len(names) - 0.5]
     slanted = longest * len(names) > 40
     x = style.name_axis("Taken for (% of the class)", automargin=False, range=ends, tickangle=-40 * slanted, dtick=1)
@@ -55,7 +56,23 @@ def confusion_figure(channel: Channel, shown: Sequence) -> Figure:
     margin = {"l": 48 + int(7.5 * longest), "r": 16, "t": 14, "b": 48 + int(4.6 * longest) * slanted}
     for axis in x, y:
         axis.update(showline=False, ticks="")
-    return style.figure([cells, numbers], x, y, height=marks.HEIGHT, margin=margin, showlegend=False)
+    return style.figure(
+        [cells, numbers], x, y, height=marks.HEIGHT, margin=margin, plot_bgcolor="#fcfcfd", showlegend=False
+    )
+
+
+def class_figure(channel: Channel, shown: Sequence) -> Figure:
+    """How often the Bayes rule misses each of these classes."""
+    missed = class_misses(channel)[[channel.classes.index(name) for name in shown]]
+    names = ticks(shown, 16)
+    bars = style.bars(names, missed, "Floor", "exact", flat=True) | {"width": min(0.1 * len(names), 0.65)}
+    traces = [bars, marks.beside(names, missed, map(percent, missed))]
+    across = style.error_axis(1.25, "Missed by the best rule", tickvals=[0, 0.25, 0.5, 0.75, 1])
+    return style.figure(traces, across, marks.row_axis(names), showlegend=False, **marks.row_layout(names))
+
+
+def class_misses(channel: Channel) -> np.ndarray:
+    return np.maximum(channel.prior - channel.confusion().diagonal(), 0) / np.maximum(channel.prior, 1e-300)
 
 
 @remembered(8)

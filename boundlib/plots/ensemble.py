@@ -7,7 +7,8 @@ from boundlib.data.dataset import Progress
 from boundlib.data.labels import quoted
 from boundlib.plots import curves, marks, steps, subsets
 from boundlib.plots.floors import bold_curve, faint_curves, true_line
-from boundlib.plots.memory import curve_of, prior_of
+from boundlib.plots.memory import curve_of, frame_of
+from boundlib.plots.steps import best_first
 from boundlib.plots.style import Figure, percent
 from boundlib.plots.view import View, prose, strong
 from boundlib.plots.wording import call, concept_of, script, short, span, subject, true_floor
@@ -63,7 +64,7 @@ def ensemble_view(
     chain = steps.steps_of(study, arrivals, stretch(progress, 0, 0.3))
     figures = {
         "Information against error": _curves(study, names, looks, unit, stretch(progress, 0.3, 0.4)),
-        "The chain rule: what each source adds": steps.chain_figure(study, chain, unit),
+        "The chain rule": steps.chain_figure(study, chain, unit),
     }
     repeated = steps.looks_figure(study, names, looks, stretch(progress, 0.4, 0.8))
     best: list[Names] = []
@@ -75,14 +76,14 @@ def ensemble_view(
             shares = subsets.shares_figure(table, unit)
         details["Each source's share of the information (Shapley)"] = shares
         details["The best set of each size"] = subsets.best_table(study, best, unit) if best else _UNRANKED
-        figures["The floor against the number of sources"] = steps.count_figure(study, chain, best)
+        figures["The floor, source by source"] = steps.count_figure(study, chain, best)
     named = names if names != study.names else ()
     lines.append(f"print({call('study.chain', *arrivals)})")
     lines += [f"print({call('study.independent', *named)})"] * (len(names) > 1)
     lines += [f"print({call('study.channel', *named)}.{call('looks', looks, study.seed)})"] * (looks > 1)
     return View(
         answer=prose("{} {}\n\n{}", opening, _sentence(study, names, looks), _comment(study, names)),
-        figures=figures | {"The floor against the number of looks": repeated},
+        figures=figures | {"The floor, look by look": repeated},
         tables={"Step by step, with 95 % intervals": steps.steps_table(study, chain, unit)},
         details=details | {"How to read this": _ABOUT},
         code=script(study, example, lines, ensemble_view, settings),
@@ -96,10 +97,6 @@ def _ticked(study: Study, sources: Sequence[str] | None) -> Names:
     return steps.in_order(study, wanted)
 
 
-def best_first(study: Study, names: Names) -> list[str]:
-    return sorted(names, key=lambda name: study.floor(name).value)
-
-
 def _arrivals(study: Study, names: Names, order: str) -> list[str]:
     if order not in ORDERS:
         raise ValueError(f"the order is {order!r}; choose among {quoted(ORDERS)}")
@@ -107,7 +104,7 @@ def _arrivals(study: Study, names: Names, order: str) -> list[str]:
 
 
 def _curves(study: Study, names: Names, looks: int, unit: str, progress: Progress) -> Figure:
-    right, top = 1.04 * max(prior_of(study).chance_error, 1e-4), 1.1 * max(prior_of(study).class_entropy, 1e-3)
+    right, top = frame_of(study)
     title, concept, curve = "together" if names[1:] else names[0], concept_of(study, names), curve_of(study, names)
     lowest = steps.looks_curve(study, names, looks) if looks > 1 else curve
     traces, named = [curves.impossible_trace(lowest, unit, top)], [(title, concept, curve)]
@@ -124,17 +121,18 @@ def _curves(study: Study, names: Names, looks: int, unit: str, progress: Progres
         traces.append(curves.exact_trace(product, unit, "if independent", "independent"))
         named.append(("if independent", "independent", product))
     if looks > 1:
-        traces += bold_curve(lowest, unit, f"{looks} looks", "coarseness")
-        named.append((f"{looks} looks", "coarseness", lowest))
+        line, end = bold_curve(lowest, unit, f"{looks} looks", "independent")
+        traces += [line | {"line": line["line"] | {"dash": "solid"}}, end]
+        named.append((f"{looks} looks", "independent", lowest))
     traces += marks.curve_labels(named, unit, right, top)
-    height = min(marks.row_layout([*names, "left"])["height"], 560)
+    height = marks.row_layout([*names, "still unknown"])["height"]
     return curves.curve_figure(traces, unit, right, top, height=height, showlegend=False)
 
 
 def _sentence(study: Study, names: Names, looks: int) -> str:
     floor, best, truth = study.floor(*names), best_first(study, names)[0], true_floor(study, names)
     against = prose(", against {} with {}", percent(study.floor(best).value), subject(study, (best,)))
-    repeated = strong(percent(steps.looks_curve(study, names, looks).error[0]))
+    repeated = strong(percent(steps.looks_curve(study, names, looks).error[0]), "independent")
     return prose(
         "{} about {} of errors are unavoidable ({}{}){}.{}",
         subject(study, names),

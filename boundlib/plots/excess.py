@@ -68,6 +68,7 @@ def plane_figure(study: Study, names: Names, results: Results, focus: str, unit:
         curves.impossible_trace(curve, unit, top),
         style.line([floor.value] * 2, [0, in_unit(top, unit)], "Floor", "floor"),
         style.label(floor.value, in_unit(top, unit), f"Floor {percent(floor.value)}", "floor", "top center"),
+        style.label(0.03 * right, in_unit(top, unit) / 12, "Impossible", "shannon"),
         *_true_floor(true_floor(study, names), right),
         *bold_curve(curve, unit, "Exact curve", "exact"),
     ]
@@ -77,37 +78,29 @@ def plane_figure(study: Study, names: Names, results: Results, focus: str, unit:
     lines = [each for each in traces if each["mode"] == "lines"]
     traces += _diamonds(results, [each.error.value for each in results.values()], focus, unit, right, top, lines)
     y = style.rate_axis(unit, top, "Entropy of the decisions")
-    return style.figure(traces, style.error_axis(right), y, height=_height(results), showlegend=False)
+    return style.figure(traces, style.error_axis(right), y, height=min(_height(results), 560), showlegend=False)
 
 
 def _height(results: Results) -> int:
-    return max(390, 24 * len(results) + 82)
+    return max(390, marks.ledger_height(len(results)))
 
 
 def split_figure(results: Results, focus: str, right: float) -> Figure:
-    rows, values = ticks(results, 20), list(results.values())
+    rows, values = ticks(results, 34), list(results.values())
     parts = {
         ("Floor", "impossible"): [each.error.value - each.excess.value for each in values],
         ("Coarseness", "coarseness"): [each.coarseness.value for each in values],
         ("Redundancy", "redundancy"): [each.redundancy.value for each in values],
     }
-    width = {"width": min(0.6, 0.12 * len(rows))}
+    width = {"width": min(0.36, 0.058 * len(rows))}
     traces = [style.bars(rows, sizes, *look, flat=True) | width for look, sizes in parts.items()]
     errors = [each.error for each in values]
     ends = style.points([each.value for each in errors], [escape(row) for row in rows], "Error", "together", 1)
     traces.append(ends | {"error_x": marks.whiskers(errors, style.INK), "showlegend": False})
     texts = [percent(each.value) + " →" * (each.value > right) for each in errors]
-    lows, highs = [min(each.low, right) for each in errors], [each.high + 0.01 * right for each in errors]
-    traces.append(marks.beside(rows, lows, highs, texts, 0.92 * right))
-    y = marks.row_axis(rows)
-    y |= {"tickvals": y["categoryarray"], "tickmode": "array"}
-    y["ticktext"] = [
-        f"<b>{row}</b>" if title == focus else row for title, row in zip(results, y["tickvals"], strict=True)
-    ]
-    layout = marks.row_layout(rows) | {"height": _height(results), "barmode": "stack"}
-    layout["margin"] |= {"l": layout["margin"]["l"] + 6, "r": 28}
-    figure = style.figure(traces, style.error_axis(right, "Error, with its 95 % interval"), y, **layout)
-    figure["layout"]["legend"] |= {"traceorder": "normal", "xanchor": "right", "x": 1, "itemwidth": 30}
+    across, place = style.error_axis(right, "Error, with its 95 % interval"), list(results).index(focus)
+    figure = marks.ledger(traces, rows, texts, across, place, height=_height(results), barmode="stack")
+    figure["layout"]["legend"] |= {"traceorder": "normal"}
     return figure
 
 

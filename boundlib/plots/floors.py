@@ -30,31 +30,28 @@ class Floor:
         return cls(title, concept_of(study, names), *measured, true_floor(study, names))
 
 
-def floors_figure(rows: Sequence[Floor], unit: str, right: float, focus: str = "", was: float | None = None) -> Figure:
+def floors_figure(rows: Sequence[Floor], unit: str, right: float, focus: str, was: float | None) -> Figure:
     """The row titled `focus` is shaded, with a ring where its floor `was` before the data was changed."""
-    names, floors = ticks(row.title for row in rows), [row.floor for row in rows]
+    names, floors = ticks((row.title for row in rows), 26), [row.floor for row in rows]
     y, looks = [escape(name) for name in names], [style.style(row.concept) for row in rows]
     dots = style.points([each.value for each in floors], y, "Floor", "exact", cliponaxis=False, showlegend=False)
     dots["marker"] |= {"color": [look.colour for look in looks], "symbol": [look.symbol for look in looks], "size": 11}
-    traces = [dots | {"error_x": marks.whiskers(floors)}]
-    lows, highs = [each.low for each in floors], [each.high for each in floors]
+    stems = style.bars(names, dots["x"], "", "guide", flat=True) | {"hoverinfo": "skip", "showlegend": False}
+    stems |= {"marker": {"color": [style.tint(row.concept, 0.3) for row in rows]}, "width": min(0.04 * len(rows), 0.4)}
+    traces = [stems, dots | {"error_x": marks.whiskers(floors)}]
     if known := [(row.truth, name) for row, name in zip(rows, y, strict=True) if row.truth is not None]:
         traces.append(marks.truth(*zip(*known, strict=True)))
-    for place in (place for place, row in enumerate(rows) if row.title == focus):
-        shade = {"marker": {"color": style.tint(rows[place].concept, 0.08)}, "hoverinfo": "skip", "showlegend": False}
-        traces += [style.bars([names[place]], [right], "", "guide", flat=True) | shade] * (len(rows) > 1)
-        if was is not None:
-            ring = style.points([was], [y[place]], "Before the change", "guide", cliponaxis=False, showlegend=True)
-            traces.append(ring | {"marker": ring["marker"] | {"symbol": "circle-open", "line": {"width": 2}}})
-            lows[place], highs[place] = min(lows[place], was), max(highs[place], was)
-    texts = [f"{percent(row.floor.value)} · {amount(row.information, unit)}" for row in rows]
-    pad = 0.02 * right
-    traces.append(marks.beside(names, [x - pad for x in lows], [x + pad for x in highs], texts, 0.6 * right))
+    place = [row.title for row in rows].index(focus)
+    if was is not None:
+        ring = style.points([was], [y[place]], "Before the change", "guide", cliponaxis=False, showlegend=True)
+        traces.append(ring | {"marker": ring["marker"] | {"symbol": "circle-open", "line": {"width": 2}}})
+    values = [f"{percent(row.floor.value)} · {amount(row.information, unit)}" for row in rows]
     spread = any(each.high > each.low for each in floors)
     across = style.error_axis(right, "Floor, with its 95 % interval" if spread else "Floor")
-    return style.figure(
-        traces, across, marks.row_axis(names), **marks.row_layout(names), showlegend=bool(known) or was is not None
-    )
+    if len(rows) > marks.MOST_LABELS:
+        layout = marks.row_layout(names) | {"showlegend": len(traces) > 2, "shapes": [marks.shade(place, 0.5)]}
+        return style.figure(traces, across, marks.row_axis(names), **layout)
+    return marks.ledger(traces, names, values, across, place, showlegend=len(traces) > 2)
 
 
 def faint_curves(named: Sequence[marks.Named], unit: str) -> list[Json]:
@@ -65,6 +62,9 @@ def faint_curves(named: Sequence[marks.Named], unit: str) -> list[Json]:
     ends["marker"] |= {"color": [look.colour for look in looks], "symbol": [look.symbol for look in looks]}
     ends["marker"] |= {"opacity": 1, "line": {"width": 0}}
     thin = [each | {"line": each["line"] | {"width": 1.5}} for each in traces]
+    thin = [
+        each | {"opacity": 0.4} if entry[1] == "impossible" else each for each, entry in zip(thin, named, strict=True)
+    ]
     return [*thin, ends | {"hoverinfo": "skip", "cliponaxis": False}]
 
 

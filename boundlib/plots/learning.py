@@ -28,13 +28,16 @@ def learning_figure(study: Study, names: Names, original: Study, truth: float | 
         carried | {"line": carried["line"] | {"dash": "dash", "width": 1.6}},
         measured | {"marker": {"size": 8}, "cliponaxis": False},
         style.label(curve.rows[-1], curve.error[-1] + top / 50, f"{percent(curve.error[-1])} now", "together"),
-        style.label(left, floor.high, "The floor's interval", "floor"),
+        style.label(curve.rows[0], curve.error[0] + top / 50, "Best model", "together", "top left"),
+        style.label(right, max(curve.limit - top / 50, top / 12), "if the trend holds", "shannon", "bottom left"),
+        style.label(left, max(floor.low, top / 12), "The floor's interval", "floor", "bottom right"),
     ]
     if truth is not None:
-        traces.append(style.line([left, right], [truth] * 2, "True floor", "truth"))
+        traces.append(style.line([left, right], [truth] * 2, "True floor", "truth", showlegend=True))
     if needed and needed < right:
         traces.append(style.line([needed] * 2, [0, top], "Rows needed", "guide", showlegend=False))
-        traces.append(style.label(needed, top, f"About {needed:,} rows needed", "shannon", "bottom left"))
+        traces.append(style.label(needed, top, f"About {needed:,} rows needed", "shannon", "top left"))
     decades = [10**power for power in range(10) if left <= 10**power <= right]
     x = style.axis("Rows (log scale)", np.log10([left, right]), type="log", tickvals=decades, tickformat=",d")
-    return style.figure(traces, x, style.error_axis(top), height=marks.HEIGHT, showlegend=True)
+    traces = [{"showlegend": False} | trace for trace in traces]
+    return style.figure(traces, x, style.error_axis(top), height=marks.HEIGHT, showlegend=truth is not None)

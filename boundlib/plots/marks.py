@@ -1,12 +1,12 @@
 """Marks that the views of a study share: intervals, rows of names, true floors and direct labels."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from boundlib.plots import style
-from boundlib.plots.style import Concept, Json, escape, in_unit
+from boundlib.plots.style import Concept, Figure, Json, escape, in_unit
 from boundlib.plots.wording import short
 from boundlib.study.estimate import Estimate
 from boundlib.theory.curve import Curve
@@ -37,30 +37,55 @@ def row_axis(rows: Sequence[str]) -> Json:
 
 
 def row_layout(rows: Sequence[str]) -> Json:
-    left = 26 + int(7.2 * max(map(len, rows)))
-    return {"height": max(HEIGHT, 22 * len(rows) + 82), "margin": {"l": left, "r": 20, "t": 28, "b": 48}}
+    left = 26 + int(6.8 * max(map(len, rows)))
+    return {"height": max(HEIGHT, 22 * len(rows) + 82), "margin": {"l": left, "r": 12, "t": 28, "b": 48}}
 
 
-def words(x: Iterable, y: Iterable, texts: Iterable[str], sides: object, colours: object = style.INK) -> Json:
+def ledger(
+    traces: Sequence[Json], rows: Sequence[str], values: Sequence[str], x: Json, focus: int | None, **layout: Any
+) -> Figure:
+    """Rows of marks that take the whole width. Over each stand its name and its value, and the `focus` is shaded."""
+    y, right = [escape(row) for row in rows], x["range"][1]
+    lift = {"mode": "markers+text", "marker": {"size": 13, "opacity": 0}}
+    x = x | {"showgrid": False, "ticks": "outside", "tickcolor": "#c5ccd6"}
+    sides = ["top right"] * len(rows) + ["top left"] * len(rows)
+    texts = words([0] * len(rows) + [right] * len(rows), y + y, [*rows, *values], sides, pad="") | lift
+    axis = row_axis(rows) | {"showticklabels": False, "range": [len(rows) - 0.6, -0.8], "showgrid": True}
+    if focus is not None and len(rows) > 1:
+        layout["shapes"] = [shade(focus, 0.72)]
+    frame = {"height": ledger_height(len(rows)), "margin": {"l": 22, "r": 20, "t": 28, "b": 48}}
+    return style.figure([*traces, texts], x, axis, **frame | layout)
+
+
+def shade(row: int, above: float) -> Json:
+    """A band behind one row, which starts that far above its mark."""
+    place = {"type": "rect", "xref": "paper", "x0": -0.03, "x1": 1.02, "y0": row - above, "y1": row - above + 1}
+    return place | {"fillcolor": style.tint("exact", 0.07), "line": {"width": 0}, "layer": "below"}
+
+
+def ledger_height(rows: int) -> int:
+    return max(HEIGHT, 41 * rows + 84)
+
+
+def words(
+    x: Iterable, y: Iterable, texts: Iterable[str], sides: object, colours: object = style.INK, pad: str = "\u00a0"
+) -> Json:
     """Many labels in one trace."""
     font = {"color": colours, "size": 12, "weight": 550}
-    text = {"text": [f"\u00a0{escape(each)}\u00a0" for each in texts], "textposition": sides, "textfont": font}
+    text = {"text": [f"{pad}{escape(each)}{pad}" for each in texts], "textposition": sides, "textfont": font}
     quiet = {"showlegend": False, "hoverinfo": "skip", "cliponaxis": False}
     return {"type": "scatter", "mode": "text", "x": list(x), "y": list(y)} | text | quiet
 
 
-def beside(
-    rows: Sequence[str], lows: Iterable[float], highs: Iterable[float], texts: Iterable[str], room: float
-) -> Json:
-    """A text in each row: right of its mark, or left of it if the mark ends past `room`."""
-    places = [(high, "right") if high <= room else (low, "left") for low, high in zip(lows, highs, strict=True)]
-    return words([x for x, _ in places], map(escape, rows), texts, [f"middle {side}" for _, side in places])
+def beside(rows: Sequence[str], ends: Iterable[float], texts: Iterable[str]) -> Json:
+    """A text after the end of each row's mark."""
+    return words(ends, map(escape, rows), texts, "middle right")
 
 
 def truth(x: Iterable, y: Iterable) -> Json:
     """Stars at the true floors of simulated data."""
-    stars = style.points(list(x), list(y), "True floor", "truth", 11, cliponaxis=False, showlegend=True)
-    stars["marker"] |= {"color": "#ffd24d", "line": {"color": style.INK, "width": 1}}
+    stars = style.points(list(x), list(y), "True floor", "truth", 15, cliponaxis=False, showlegend=True)
+    stars["marker"] |= {"color": "rgba(255,210,77,0.45)", "line": {"color": style.INK, "width": 1}}
     return stars
 
 
@@ -103,10 +128,11 @@ def point_labels(
 
 def curve_labels(named: Sequence[Named], unit: str, right: float, top: float) -> list[Json]:
     """A label for each curve at a height of its own, clear of the others where there is room. `top` is in nats."""
-    items, level = [], top
-    for text, concept, curve in sorted(named, key=lambda each: (-round(8 * each[2].rate[0] / top), each[2].error[0])):
-        level = max(min(level - top * min(0.11, 0.68 / len(named)), 0.94 * curve.rate[0]), 0.07 * top)
-        height = min(level, curve.rate[0])
+    items, level, step = [], top, top * min(0.1, 0.68 / len(named))
+    order = sorted(named, key=lambda each: (-round(8 * each[2].rate[0] / top), each[2].error[0]))
+    for place, (text, concept, curve) in enumerate(order):
+        level = max(min(level - step, 0.9 * curve.rate[0]), 0.07 * top + step * (len(named) - 1 - place))
+        height = min(level, 0.9 * curve.rate[0])
         own = _error_at(curve, height)
         passing = [own, *(_error_at(other, level) for *_, other in named if other.rate[0] >= level)]
         if max(passing) < 0.66 * right or (min(passing) < 0.3 * right and own < 0.66 * right):

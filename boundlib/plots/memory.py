@@ -5,6 +5,8 @@ import weakref
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+import numpy as np
+
 from boundlib.plots.curves import POINTS
 from boundlib.study.study import Study
 from boundlib.study.subsets import Names
@@ -37,7 +39,7 @@ def remembered(most: int = 256) -> Callable[[Callable[..., Result]], Callable[..
 
 def drawn_curve(channel: Channel) -> Curve:
     """The exact curve of the channel with like rows merged: the same two ends, and a hair higher between them."""
-    return channel.thinned(_DRAWN_ROWS).curve(POINTS * 2 // 3 if len(channel.classes) <= 50 else POINTS // 4)
+    return channel.thinned(_DRAWN_ROWS).curve(POINTS * 2 // 3 if len(channel.classes) <= 50 else POINTS // 3)
 
 
 @remembered()
@@ -48,4 +50,12 @@ def curve_of(study: Study, names: Names) -> Curve:
 @remembered(1)
 def prior_of(study: Study) -> Channel:
     """A channel with the study's priors and nothing else, for the chance error and H(class)."""
-    return Channel([study.channel(study.names[0]).prior], classes=study.classes)
+    counts = study.channel().prior if study.data.labels is None else np.bincount(study.labels(study.names[0]))
+    return Channel([counts / counts.sum()], classes=study.classes)
+
+
+@remembered(1)
+def frame_of(study: Study) -> tuple[float, float]:
+    """The greatest error and information, in nats, on axes that hold every source's curve and interval."""
+    errors = prior_of(study).chance_error, *(study.floor(name).high for name in study.names)
+    return 1.04 * max(*errors, 1e-4), 1.1 * max(prior_of(study).class_entropy, 1e-3)

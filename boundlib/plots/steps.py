@@ -8,7 +8,7 @@ from boundlib.plots import marks, style
 from boundlib.plots.memory import drawn_curve, prior_of, remembered
 from boundlib.plots.style import Figure, Json, in_unit, percent
 from boundlib.plots.view import Table
-from boundlib.plots.wording import concept_of, ticks, true_floor, with_span
+from boundlib.plots.wording import concept_of, short, ticks, true_floor, with_span
 from boundlib.study.estimate import Estimate
 from boundlib.study.study import Study
 from boundlib.study.subsets import Names
@@ -31,6 +31,10 @@ class Step(NamedTuple):
 
 def in_order(study: Study, names: Sequence[str]) -> Names:
     return tuple(name for name in study.names if name in names)
+
+
+def best_first(study: Study, names: Names) -> list[str]:
+    return sorted(names, key=lambda name: study.floor(name).value)
 
 
 @remembered(1024)
@@ -77,7 +81,7 @@ def chain_figure(study: Study, steps: Sequence[Step], unit: str) -> Figure:
     whole = in_unit(prior_of(study).class_entropy, unit)
     added = [in_unit(step.added.value, unit) for step in steps]
     starts = [sum(added[:place]) for place in range(len(added) + 1)]
-    sizes, rows = [*added, max(whole - starts[-1], 0)], ticks([*(step.name for step in steps), "still unknown"])
+    sizes, rows = [*added, max(whole - starts[-1], 0)], ticks([*(step.name for step in steps), "still unknown"], 17)
     colours = [style.style(concept_of(study, (step.name,))).colour for step in steps] + ["#c5ccd6"]
     bars = style.bars(rows, sizes, "Information added", "information", flat=True)
     bars |= {"base": starts, "marker": {"color": colours, "line": {"color": colours, "width": 1.5}}}
@@ -88,9 +92,9 @@ def chain_figure(study: Study, steps: Sequence[Step], unit: str) -> Figure:
     }
     texts = [f"+{size:z.2f}" for size in added] + [f"{sizes[-1]:z.2f}"]
     ends = [start + size for start, size in zip(starts, sizes, strict=True)]
-    right = 1.17 * max(whole, starts[-1], 0.01)
-    x = style.axis(f"Information about the class ({unit}, of {whole:.2f})", (0, right))
-    traces = [bars, marks.beside(rows, starts, ends, texts, right)]
+    right = 1.24 * max(whole, starts[-1], 0.01)
+    x = style.axis(f"Information ({unit}, of {whole:.2f})", (0, right))
+    traces = [bars, marks.beside(rows, ends, texts)]
     return style.figure(traces, x, marks.row_axis(rows), showlegend=False, **marks.row_layout(rows))
 
 
@@ -134,8 +138,8 @@ def count_figure(study: Study, steps: Sequence[Step], best: Sequence[Names]) -> 
 
 
 def looks_figure(study: Study, names: Names, looks: int, progress: Progress) -> Figure:
-    """Each source alone for every number of looks, and the sources together up to the number chosen."""
-    singles = [(name,) for name in names[: marks.MOST_LABELS if len(study.classes) <= 100 else 2]]
+    """The strongest sources alone for every number of looks, and all together up to the number chosen."""
+    singles = [(name,) for name in best_first(study, names)[: 6 if len(study.classes) <= 100 else 2]]
     traces, labels = [], []
     for place, each in enumerate(singles + [names] * (len(names) > 1)):
         floors, concept = [], concept_of(study, each)
@@ -147,7 +151,7 @@ def looks_figure(study: Study, names: Names, looks: int, progress: Progress) -> 
         traces.append(
             _joined(range(1, len(floors) + 1), floors, title, concept, 2.6 if bold else 1.4, 8 if bold else 6)
         )
-        labels.append((floors[0], title, concept))
+        labels.append((floors[0], short(title, 15), concept))
     chosen = style.points([looks], [floors[looks - 1]], "Looks chosen", concept, 17, cliponaxis=False, hoverinfo="skip")
     traces.append(chosen | {"marker": chosen["marker"] | {"symbol": "circle-open", "line": {"width": 1.5}}})
     y, items = _floor_axis(study), []
@@ -157,7 +161,7 @@ def looks_figure(study: Study, names: Names, looks: int, progress: Progress) -> 
         level = min(max(floor, level + 0.068 * top), top * (1 - 0.068 * (len(labels) - 1 - place)))
         items.append(marks.Callout(title, concept, (1, floor), (0.7, level), "middle left"))
     most = max(looks, MOST_LOOKS)
-    room = 0.15 + 0.125 * max(len(name) for name in ticks(["together", *study.names]))
-    x = _count_axis("Looks at independent objects of one class", most)
+    room = 0.1 + 0.2 * max(len(short(name, 15)) for name in ["together", *study.names])
+    x = _count_axis("Number of looks" + f" (the best {len(singles)} sources)" * (len(singles) < len(names)), most)
     x |= {"range": [0.6 - room, most + 0.4], "tickvals": list(range(1, most + 1)), "tickmode": "array"}
     return style.figure(traces + marks.callouts(items), x, y, height=marks.HEIGHT, showlegend=False)

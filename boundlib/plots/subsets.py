@@ -57,9 +57,9 @@ def shares_figure(table: pd.DataFrame, unit: str) -> Figure:
     bars |= {"error_x": {"array": half, "color": style.MUTED, "thickness": 1.5}} if half.any() else {}
     texts = [f"{amount(row.information, unit)} · {100 * row.share:.0f}\u00a0%" for row in table.itertuples()]
     right = 1.5 * max((values + half).max(), 0.01)
-    title = "Information added, on average over " + ("sampled orders" if "standard error" in table else "all orders")
+    title = f"Added on average, in {'sampled' if 'standard error' in table else 'all'} orders"
     layout = marks.row_layout(names) | {"height": 30 * len(names) + 100, "showlegend": False}
-    traces = [bars, marks.beside(names, values, values + half, texts, right)]
+    traces = [bars, marks.beside(names, values + half, texts)]
     return style.figure(traces, style.axis(f"{title} ({unit})", (0, right)), marks.row_axis(names), **layout)
 
 

@@ -110,6 +110,6 @@ def script(
     moved = [f"{name}={value!r}" for name, value in settings.items() if value != defaults[name].default]
     lines = [line for each in lines for line in each.split("\n")]
     imports = ["import boundlib as bl", f"from {view.__module__} import {view.__name__}"]
-    imports += [line for line in lines if line.startswith("from ")]
+    imports += [line for line in lines if line.startswith(("from ", "import "))]
     lines = [line for line in lines if line not in imports]
     return "\n".join([*imports, "", opening, *lines, f"{view.__name__}({', '.join(['study', *given, *moved])})"])

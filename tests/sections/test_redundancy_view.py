@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+from sklearn.naive_bayes import GaussianNB
+from sklearn.tree import DecisionTreeClassifier
+
+from boundlib.dashboard import State, redundancy_section
+from boundlib.plots import ready
+from boundlib.plots.redundancy import redundancy_view
+from boundlib.plots.style import percent
+
+
+def test_the_sentence_and_the_figures_hold_the_studys_numbers(made, trace):
+    study = made("iris")
+    view = redundancy_view(study, source="sepal", depth=2, unit="nats")
+    tree, floor = study.redundancy(DecisionTreeClassifier(max_depth=2), sources="sepal"), study.floor("sepal").value
+    for words in percent(floor), percent(tree.error.value), percent(tree.redundancy.value)[:-2], tree.verdict.text:
+        assert words in view.answer
+    points = trace(view, "against the curve", "Classifiers")
+    assert (points["x"][0], points["y"][0]) == (tree.error.value, tree.rate)
+    assert trace(view, "against the curve", "Coarseness")["x"] == [floor, floor + tree.coarseness.value]
+    assert trace(view, "against the curve", "Redundancy")["x"][1] == pytest.approx(tree.error.value)
+    parts = [trace(view, "made of", part)["x"] for part in ("Floor", "Coarseness", "Redundancy")]
+    assert np.sum(parts, axis=0) == pytest.approx(points["x"])
+    assert points["x"][-1] == pytest.approx(study.reached("sepal").value)
+    assert trace(view, "paper's own figure", "Classifiers")["x"][0] == tree.paper_error
+    assert view.details["Rows that it gets wrong needlessly"].index.tolist() == tree.needless_rows.index.tolist()
+
+
+def test_guessing_is_all_coarseness(made, trace):
+    study = made("iris")
+    view = redundancy_view(study, {"guess": ["setosa"] * 150}, ready=False)
+    assert trace(view, "made of", "Coarseness")["x"][0] == pytest.approx(2 / 3 - study.floor().value, abs=0.002)
+    assert trace(view, "made of", "Redundancy")["x"][0] == pytest.approx(0, abs=0.002)
+
+
+def test_predictions_that_beat_the_floor_get_no_negative_redundancy(made, trace):
+    study = made("simulated")
+    view = redundancy_view(study, {"cheat": study.data.labels}, ready=False)
+    assert "they prove nothing" in view.answer
+    assert "redundancy" not in view.answer
+    assert [trace(view, "made of", part)["x"][0] for part in ("Floor", "Coarseness", "Redundancy")] == [0, 0, 0]
+
+
+def test_one_voter_errs_as_often_as_two_votes_differ(made, trace):
+    study = made("votes")
+    one, nine = (trace(redundancy_view(study, voters=k), "made of", "Error")["x"][0] for k in (1, 9))
+    assert one == pytest.approx(1 - (study.posterior() ** 2).sum(axis=1).mean(), abs=0.04)
+    assert nine < one
+
+
+def test_a_classifier_that_cannot_be_judged_is_named_and_spoils_no_other(made):
+    view = redundancy_view(made("iris"), {"short": ["setosa"], ready.TREE: GaussianNB()})
+    assert view.notes[0].startswith("short is left out: the predictions have shape (1,)")
+    assert next(iter(view.tables.values()))["Classifier"][:2] == ["Decision tree (yours)", "Decision tree"]
+
+
+def test_large_data_gets_no_slow_fit_unasked(made, monkeypatch):
+    study = made("iris").degraded(rows=60)
+    monkeypatch.setattr(ready, "_QUICK_CELLS", 10)
+    monkeypatch.setattr(ready, "MOST_ROWS_FOR_NEIGHBOURS", 10)
+    panel = redundancy_section(study).panel
+    view = panel.wait()
+    assert next(iter(view.tables.values()))["Classifier"] == [ready.BEST]
+    assert "ready=True" in view.notes[0]
+    assert "A tree of depth" in panel.set(classifier=ready.TREE).wait().answer
+    table = next(iter(panel.set(ready=True).wait().tables.values()))
+    assert table["Classifier"] == [ready.TREE, ready.LINEAR, ready.BEST]
+
+
+def test_new_predictions_come_to_the_front_and_are_judged_once(made, monkeypatch):
+    study, judged = made("iris"), []
+    state = State.of(study)
+    panel = redundancy_section(state).panel
+    panel.set(classifier=ready.LINEAR, zoom=False).wait()
+    original = study.redundancy
+    monkeypatch.setattr(study, "redundancy", lambda each, **more: judged.append(each) or original(each, **more), False)
+    for predictions, error in (["setosa"] * 150, 2 / 3), (study.data.labels, 0):
+        state.classifiers = {"mine": predictions}
+        assert f'mine errs <b style="color:#d55e00">{percent(error)}' in panel.wait().answer
+        panel.set(zoom=False).wait()
+    assert len(judged) == 2
+
+
+@pytest.mark.parametrize(
+    ("settings", "message"), [({"classifier": "oracle"}, "no classifier called"), ({"penalty": 0}, "positive")]
+)
+def test_a_bad_setting_is_named(made, settings, message):
+    with pytest.raises(ValueError, match=message):
+        redundancy_view(made("iris"), **settings)
