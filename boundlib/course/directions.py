@@ -75,7 +75,7 @@ def directions_view(data: str, kept: int) -> View:
 
 
 def directions_lab() -> Panel:
-    controls = [Choice("data", "Data", "small-digits", DATA), Slider("kept", "Features kept", 2, 1, 9)]
+    controls = [Choice("data", "Data", "small-digits", DATA), Slider("kept", "Features kept", 3, 1, 9)]
     return Panel(directions_view, controls, name="directions")
 
 

@@ -80,8 +80,10 @@ def contest_view(world: str, learner: str, count: int, seed: int) -> View:
 
     words = {"texttemplate": "%{y:.1%}", "insidetextanchor": "start", "textangle": 0}
     bars = [
-        style.bars(LEARNERS.values(), own, "Own rows", "shannon") | words,
-        style.bars(LEARNERS.values(), new, "New rows", "classifier") | words,
+        style.bars(LEARNERS.values(), values, name, concept)
+        | words
+        | {"textposition": np.where(values < 0.06, "outside", "inside")}
+        for values, name, concept in [(own, "Own rows", "shannon"), (new, "New rows", "classifier")]
     ]
     if world == "overlap":
         bars.append(style.line(list(LEARNERS.values()), [ndtr(-1)] * 3, f"Floor {percent(ndtr(-1))}", "floor"))

@@ -91,8 +91,6 @@ READINGS = [
     (4, 1, {"second": 1.4}, r"The truth is 11\.1 %"),
     (4, 1, {"second": 1, "correlation": 0.5}, r"floor of 15\.9 %.* The truth is 15\.9 %"),
     (4, 1, {"second": 0, "correlation": 0.9}, r"promises 15\.9 %.* The truth is 1\.1 %"),
-    (5, 0, {"depth": 1}, r"[1-9]\d\.\d points more for deciding coarsely"),
-    (5, 0, {"depth": 16}, r" 0\.\d points more for deciding coarsely, and 1\d\.\d of redundancy"),
     (6, 0, {"rows": 20}, r"perfect in 2[1-4]\.\d % of samples\. The bound promises nothing"),
     (6, 0, {"rows": 94, "rules": 1000}, r"at most 5\.0 %"),
     (6, 1, {"error": 0.01}, r"986 rows .* 52,984"),

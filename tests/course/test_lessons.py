@@ -13,8 +13,9 @@ import nbformat
 import pandas as pd
 import pytest
 from course.facts import FACTS, GIVEN, READINGS
+from sklearn.tree import DecisionTreeClassifier
 
-from boundlib import example, find_classes
+from boundlib import example, find_classes, symmetric
 from boundlib.course.lessons import LESSONS
 from boundlib.course.questions import Check, Prediction
 from boundlib.course.unlabelled import draw_classes
@@ -142,6 +143,21 @@ def test_no_scenario_or_end_of_a_control_gives_an_empty_plot(number):
             assert "nan" not in repr(view).split()
             assert all(figure["data"] for figure in view.figures.values())
         exec(view.code, {})
+
+
+def test_a_deeper_tree_stops_being_coarse_and_stays_redundant():
+    study = lesson(5).panels[0].state.study
+    stump, deep = (study.redundancy(DecisionTreeClassifier(max_depth=depth, random_state=0)) for depth in (1, 16))
+    assert stump.coarseness.value > 0.2
+    assert deep.coarseness.value < 0.01 < 0.1 < deep.redundancy.value
+
+
+def test_a_positive_test_pays_once_a_miss_costs_eleven_false_alarms():
+    test = symmetric(2, 0.1, [0.99, 0.01])
+    assert test.posterior[1, 1] == pytest.approx(1 / 12)
+    even, dearer = (test.with_loss([[0, 1], [cost, 0]]) for cost in (11, 11.1))
+    assert even.bayes_error == pytest.approx(even.chance_error)
+    assert dearer.bayes_error < dearer.chance_error
 
 
 def test_close_classes_are_found_less_than_half_of_the_time():
