@@ -25,8 +25,8 @@ dependencies:
   - scikit-learn>=1.6
   - scipy>=1.14
   - threadpoolctl>=3.5
+  - voila>=0.5.11
   - pip
   - pip:
       - chardet>=7.4
       - clevercsv>=0.8
-      - voila>=0.5.13  # conda-forge's 0.5.11 fetches MathJax from another host

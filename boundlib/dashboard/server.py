@@ -92,7 +92,6 @@ class _Page(TornadoVoilaHandler):
             self.set_header("Retry-After", "30")
             yield self.render_template("busy.html", visitors=room)
             return
-        _ = self.xsrf_token  # sets the cookie, without which a closing page may not free its kernel
         kernels.visitors += 1
         try:
             async for html in super().get_generator(path or DASHBOARD):

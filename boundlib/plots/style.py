@@ -40,7 +40,7 @@ STYLES = {
     "independent": Style("#b85c94", "dashdot", symbol="square-open"),
     "information": Style("#00876a"),
     "classifier": Style("#d55e00", symbol="diamond"),
-    "coarseness": Style("#56b4e9"),
+    "coarseness": Style("#2f93cf"),
     "redundancy": Style("#d55e00"),
     "truth": Style(INK, "longdash", 1.5, "star"),
     "guide": Style("#8a94a3", "dot", 1.2),

@@ -136,7 +136,7 @@ def _curves(channel: Channel, curve: Curve, form: ClosedForm, stretch: tuple[flo
         error = np.union1d(np.linspace(*stretch, 40), np.clip([form.error_min - 1e-9, form.error_min], *stretch))
         low = np.interp(error, curve.error, curve.rate)
         high = np.clip(form.rate(error), low, max(curve.rate[0], form.information))
-        named: Json = {"name": "Reachable, but not by the closed form", "showlegend": True}
+        named: Json = {"name": "The closed form is too high here", "showlegend": True}
         traces.insert(1, style.band(error, in_unit(low, unit), in_unit(high, unit), "crossing", 0.16, **named))
 
     def label(error: float, nats: float, text: str, concept: str, side: str = "top right") -> Json:

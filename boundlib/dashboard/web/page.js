@@ -11,6 +11,12 @@ async function drawBeside(script, { data, layout, config }) {
   new ResizeObserver(() => canvas.clientWidth && Plotly.react(canvas, data, { ...layout, width: canvas.clientWidth }, config)).observe(canvas);
 }
 
+// A closing page frees its kernel only if it can repeat this cookie, which Voila itself never sets.
+if (!/\b_xsrf=/.test(document.cookie)) {
+  const token = [...crypto.getRandomValues(new Uint8Array(16))].map((byte) => byte.toString(16).padStart(2, "0"));
+  document.cookie = `_xsrf=${token.join("")}; path=/; SameSite=Strict`;
+}
+
 let leaving = false;
 addEventListener("beforeunload", () => (leaving = true));
 // A page restored by the Back button has already freed its kernel.
