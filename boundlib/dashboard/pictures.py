@@ -28,7 +28,7 @@ MODEL_CONTROLS = [
     Choice("rule", "Sharpness by", "held_out", {"held_out": "Held-out", "paper": "Paper's rule"}),
     Steps("delta", "δ, in nats", 0.1, [2, 1, 0.5, 0.2, 0.1, 0.05, 0.02, 0.01], when={"rule": ["paper"]}),
     Choice("curves", "Curves", "exact", {"exact": "Exact", "closed": "Closed form"}),
-    Button("seed", "Draw other people", folded=True, when=DRAWN),
+    Button("seed", "Draw other people", when=DRAWN),
 ]
 SCENARIOS: dict[str, dict[str, Any]] = {
     "Held-out sharpness": {},
@@ -119,7 +119,7 @@ def paper_panel(source: Any = None) -> Panel:
             code=code,
         )
 
-    question = "What do the paper's bounds look like, for each source and for both?"
+    question = "What do the paper's bounds look like, for each source and together?"
     intro = "Distances between trees give each class a distribution, and so each source a channel."
     panel = Panel(draw, controls, scenarios=SCENARIOS, question=question, intro=intro, name="pictures", state=state)
     panel.observe(lambda _: fit and fit.owed and panel.set(), "drawn")

@@ -112,7 +112,8 @@ def _answer(experiments: Sequence[Experiment], study: Any) -> str:
         clear = second.channel().bayes_error - best.channel().bayes_error > _NOTICED
         answer += f"L{best.p:g} beats L{second.p:g}. " if clear else f"L{best.p:g} and L{second.p:g} do equally well. "
     if study is not None:
-        answer += prose("Outside the model, the cross-fitted floor with every source is {}.", strong(study.floor()))
+        scope = " with every source" * (len(study.names) > 1)
+        answer += prose("Outside the model, the cross-fitted floor{} is {}.", scope, strong(study.floor()))
     return answer
 
 

@@ -12,6 +12,7 @@ from boundlib.plots.style import INK, Figure, Json, escape, figure, percent, sty
 from boundlib.plots.view import View, prose, strong
 from boundlib.sources.objects import background_tone
 from boundlib.sources.trees import Trees, ellipse_trees
+from boundlib.theory.checks import whole_number
 
 DEPTH = 8
 _SHADES = 10
@@ -22,34 +23,29 @@ def tree_view(
     picture: np.ndarray, level: int = 5, rotation: float = 0, *, notes: Sequence[str] = (), code: str = ""
 ) -> View:
     """A picture, turned by `rotation` degrees, beside its ellipses at one level, and its tree at every level."""
-    upright, turned = _squared(picture, 0), _squared(picture, rotation)
-    trees = ellipse_trees([upright, turned], DEPTH)
+    level = whole_number(level, "level", 1, DEPTH)
+    upright, back = _squared(picture)
+    turned = np.asarray(upright.rotate(rotation, Image.Resampling.BICUBIC, fillcolor=round(back)))
+    trees, side = ellipse_trees([np.asarray(upright), turned], DEPTH), len(turned)
     nodes = slice(2**level - 1, 2 ** (level + 1) - 1)
     before = trees.nodes[0, :, nodes]
     after = min((trees.nodes[1, :, nodes], trees.turned(1)[:, nodes]), key=lambda each: _moved(before, each))
 
-    side = len(turned)
-    radius = 1.15 * np.abs(trees.nodes[0, :2]).max() + 0.1
-    overlay = [
-        _line(_outlines(each, 24) / (2 * radius) + _middle(2), colour, width)
-        for each, colour, width in ((before, "#c5ccd6", 4), (after, style("exact").colour, 1))
+    points, span = 12 if level > 5 else 32, 2.3 * np.abs(trees.nodes[0, :2]).max() + 0.2
+    traces = [
+        _line(_placed(trees, 1, 0, 48) / side, style("classifier").colour, 2),
+        *_filled(_placed(trees, 1, level, points) / side + _corner(1), _brightness(trees, 1, level), back),
+        _line(_outlines(before, points) / span + _corner(2) + 0.5, "#c5ccd6", 4),
+        _line(_outlines(after, points) / span + _corner(2) + 0.5, style("exact").colour, 1),
     ]
-    root = _line(_placed(trees, 1, 0, 48) / side + _middle(0) - 0.5, style("classifier").colour, 2)
-    beside = _tiles(
-        [*_filled(trees, 1, level, turned, 1), root, *overlay],
-        {0: turned},
-        ["The picture and its root", f"Level {level}: {2**level} ellipses", "In the root's axes (grey: unturned)"],
-        [_grey(background_tone(turned))] * 2 + ["#f7f8fa"],
-        height=330,
-    )
-    levels = range(1, DEPTH + 1)
-    strip = _tiles(
-        [trace for each in levels for trace in _filled(trees, 0, each, upright, each - 1)],
-        {},
-        [f"Level {each}" for each in levels],
-        [_grey(background_tone(upright))] * DEPTH,
-        height=160,
-    )
+    titles = ["The picture and its root", f"Level {level}: {2**level} ellipses", "In the root's axes (grey: unturned)"]
+    beside = _tiles(traces, {0: turned}, titles, [_grey(back), _grey(back), "#f7f8fa"], height=330)
+    traces, titles = [], []
+    for each in range(1, DEPTH + 1):
+        outlines = _placed(trees, 0, each, max(30 - 4 * each, 5)) / side + _corner(each - 1)
+        traces += _filled(outlines, _brightness(trees, 0, each), back)
+        titles.append(f"Level {each}")
+    strip = _tiles(traces, {}, titles, [_grey(back)] * DEPTH, height=160)
     if rotation % 360:
         moved = strong(percent(_moved(before, after)), "exact")
         effect = prose("Turning it by {}° moves them, in the root's axes, by {} of its radius.", f"{rotation:g}", moved)
@@ -61,27 +57,26 @@ def tree_view(
 
 def gallery(rows: Sequence[Sequence[np.ndarray]], headings: Sequence[str]) -> Figure:
     """Groups of small pictures in one strip, with a heading over each group."""
-    pictures = [_squared(picture, 0, fit=False).astype(np.uint8) for row in rows for picture in row]
+    pictures = [np.asarray(_squared(picture, fit=False)[0]) for row in rows for picture in row]
     titles = [
         heading if not place else "" for row, heading in zip(rows, headings, strict=True) for place in range(len(row))
     ]
     return _tiles([], dict(enumerate(pictures)), titles, ["#fff"] * len(pictures), height=120)
 
 
-def _squared(picture: np.ndarray, rotation: float, fit: bool = True) -> np.ndarray:
-    """Tones from 0 to 255 on a square of background, which if `fit` holds the object at any rotation."""
-    tones = picture.astype(np.float32)
-    tones = (tones - tones.min()) * (255 / (np.ptp(tones) or 1))
-    back = background_tone(tones) if np.ptp(tones) else 0.0
+def _squared(picture: np.ndarray, fit: bool = True) -> tuple[Image.Image, float]:
+    """The picture on a square of its background, which if `fit` holds the object at any rotation; and that tone."""
+    tones = np.asarray(picture, float)
+    tones = ((tones - tones.min()) * (255 / (np.ptp(tones) or 1))).round().astype(np.uint8)
+    back = background_tone(tones)
     height, width = tones.shape
-    rows, columns = np.nonzero(np.abs(tones - back) > 40)
+    rows, columns = np.nonzero(np.abs(tones - back) > 20)
     reach = np.hypot(rows - (height - 1) / 2, columns - (width - 1) / 2).max(initial=1)
     side = int(2 * reach) + 6 if fit else max(height, width)
-    canvas = Image.new("F", (side, side), back)
+    canvas = Image.new("L", (side, side), round(back))
     canvas.paste(Image.fromarray(tones), ((side - width) // 2, (side - height) // 2))
-    if side > 400 or not fit:
-        canvas.thumbnail((400, 400) if fit else (128, 128))
-    return np.asarray(canvas.rotate(rotation, Image.Resampling.BICUBIC, fillcolor=back)).clip(0, 255)
+    canvas.thumbnail((400, 400) if fit else (128, 128))
+    return canvas, back
 
 
 def _moved(before: np.ndarray, after: np.ndarray) -> float:
@@ -99,13 +94,17 @@ def _placed(trees: Trees, picture: int, level: int, points: int) -> np.ndarray:
     return _outlines(np.hstack(trees.ellipses(picture, level)[:3]).T, points) + 0.5
 
 
-def _middle(tile: int) -> np.ndarray:
-    return np.array([tile * (1 + _GAP) + 0.5, 0.5])
+def _brightness(trees: Trees, picture: int, level: int) -> np.ndarray:
+    return trees.ellipses(picture, level)[3] / trees.nodes[picture, 6].max()
+
+
+def _corner(tile: int) -> np.ndarray:
+    return np.array([tile * (1 + _GAP), 0])
 
 
 def _path(outlines: np.ndarray) -> Json:
     """Separate outlines as one trace."""
-    x, y = ([value for each in outlines[..., axis].round(4).tolist() for value in (*each, None)] for axis in (0, 1))
+    x, y = ([value for each in outlines[..., axis].round(3).tolist() for value in (*each, None)] for axis in (0, 1))
     return {"x": x, "y": y, "hoverinfo": "skip", "showlegend": False}
 
 
@@ -117,14 +116,11 @@ def _grey(tone: float) -> str:
     return "rgb({0},{0},{0})".format(round(tone))
 
 
-def _filled(trees: Trees, picture: int, level: int, tones: np.ndarray, tile: int) -> list[Json]:
-    """One level's ellipses on a tile, each as bright as its part of the object."""
-    outlines = _placed(trees, picture, level, 10 if level > 6 else 24) / len(tones) + _middle(tile) - 0.5
-    back = background_tone(tones)
-    brightness = trees.ellipses(picture, level)[3] / trees.nodes[picture, 6].max()
+def _filled(outlines: np.ndarray, brightness: np.ndarray, back: float) -> list[Json]:
+    """Ellipses that stand out from the background as their parts of the object do, with a trace for each shade."""
     shades = np.ceil(_SHADES * brightness)
     far = 0 if back > 127 else 255
-    pen = {"color": _grey((back + 127) / 2), "width": 0.5 * (level < 7)}
+    pen = {"color": _grey((back + 127) / 2), "width": 0.5 * (len(outlines) < 100)}
     look = {"type": "scatter", "mode": "lines", "fill": "toself", "line": pen}
     return [
         look | _path(outlines[shades == shade]) | {"fillcolor": _grey(back + (far - back) * min(shade / _SHADES, 1))}
@@ -167,5 +163,5 @@ def _tiles(
 
 def _png(tones: np.ndarray) -> str:
     file = io.BytesIO()
-    Image.fromarray(tones.astype(np.uint8)).save(file, "PNG")
+    Image.fromarray(tones).save(file, "PNG", compress_level=1)
     return "data:image/png;base64," + base64.b64encode(file.getvalue()).decode()
