@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import re
 import shutil
 import sys
 from collections.abc import Iterator, Sequence
@@ -44,7 +45,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print("boundlib: there is not enough memory; try fewer rows or columns", file=sys.stderr)
         return 1
     except (ValueError, OSError) as error:
-        print(f"boundlib: {_one_line(error)}", file=sys.stderr)
+        print("boundlib:", re.sub(r"the option '(\w+)'", r"--\1", _one_line(error)), file=sys.stderr)
         return 2
     return 0
 

@@ -51,6 +51,7 @@ def test_summary_with_predictions_and_progress(capsys, monkeypatch):
     [
         (["missing.csv"], "no such file"),
         (["birds.csv", "--label", "bill_depth_mm"], "continuous"),
+        ([PENGUINS, PENGUINS, "--group", "species"], "'island', 'sex', 'year'; choose one with --label"),
         (["birds.csv", "--label", "two\nlines"], "no column"),
         (["birds.csv", "--encoding", "klingon"], "no encoding"),
         (["birds.csv", "--seed", "-1"], "seed"),

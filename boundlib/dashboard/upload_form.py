@@ -7,16 +7,18 @@ import pandas as pd
 
 from boundlib.data import roles
 from boundlib.data.assembly import feature_columns
+from boundlib.data.joining import Rows, match_by_key
 from boundlib.data.labels import as_name, counted
 from boundlib.data.tables import Table, arranged
 from boundlib.plots.style import Json
 from boundlib.plots.view import table_html
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 5, 40
+_LABEL_HELP = "The column that holds each row's class."
 
 
 def describe(tables: Sequence[Table], join: str | None) -> Json:
-    """A preview of each file, how each column was read, and the likely label."""
+    """A preview of each file, how each column was read, and the likely label and key."""
     seen = arranged(tables, join)
     gaps = {table: table.frame.isna().sum().to_dict() for table in seen}
     columns = [
@@ -31,6 +33,7 @@ def describe(tables: Sequence[Table], join: str | None) -> Json:
         for name, (table, column) in feature_columns(seen).items()
     ]
     label, why = roles.guess_label(seen)
+    matches = (match_by_key(Rows.of(seen[0]), table) for table in seen[1:] if not join and table.block is None)
     return {
         "files": [_preview(table) for table in seen],
         "several": len(tables) > 1,
@@ -39,7 +42,8 @@ def describe(tables: Sequence[Table], join: str | None) -> Json:
         "names": list(dict.fromkeys(column for table in seen for column in table.frame.columns)),
         "candidates": list(dict.fromkeys(column for table in seen for column in roles.label_candidates(table))),
         "label": label or "",
-        "why": f"Chosen {why}." if label else "The column that holds each row's class.",
+        "key": next((match.keys[0] for match in matches if match and len(set(match.keys)) == 1), ""),
+        "why": f"Chosen {why}." if label else why if why == roles.NOT_NEEDED else _LABEL_HELP,
     }
 
 

@@ -86,6 +86,8 @@ def _dialect(text: io.TextIOWrapper, separator: str | None) -> dict[str, Any]:
     lines = [line[:1000] for line in lines[skip:]]
     common = [mark for mark in _SEPARATORS if sum(mark in line.strip(" ") for line in lines) > len(lines) / 3]
     marks = [separator] if separator else [mark for mark in common if mark != " "]
+    if len(marks) > 1 and not re.search(r"(?<!\d),|,(?!\d)", "\n".join(lines)):
+        marks = [mark for mark in marks if mark != ","]  # commas that only ever stand between digits are decimal
     if len(marks) > 1 or "'" in "".join(lines) or "\\" in "".join(lines):
         import clevercsv  # slow to import, and most files leave no doubt
 
@@ -96,9 +98,8 @@ def _dialect(text: io.TextIOWrapper, separator: str | None) -> dict[str, Any]:
         if found and found.delimiter:
             escape = "\\" if found.escapechar == "\\" else None
             return {"delimiter": found.delimiter, "quotechar": found.quotechar or '"', "escapechar": escape}
-    spaced = (
-        " " in common and len({len(line.split()) for line in lines[1:-1]}) < 3 and re.search(r"\d\"? +\S", lines[0])
-    )
+    widths = {len(re.findall(r'"[^"]*"|\S+', line)) for line in lines[1:-1]}
+    spaced = " " in common and len(widths) <= 1 and re.search(r"\d\"? +\S| -?\d*\.\d", lines[len(lines) // 2])
     return {"delimiter": marks[0] if marks else " " if spaced else ",", "quotechar": '"', "escapechar": None}
 
 

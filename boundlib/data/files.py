@@ -105,9 +105,8 @@ def _label(
         return label
     if all(table.block is not None and "class" in table.frame for table in tables):
         return "class"
-    soft = all(kinds.get(table.name) == "votes" or roles.are_ballots(table) for table in tables)
-    guess, why = roles.guess_label(tables, taken)
-    if soft and (guess is None or (why != roles.BY_NAME and guess in roles.without_keys(tables[0]))):
+    guess, why = roles.guess_label(tables, taken, [name for name, kind in kinds.items() if kind == "votes"])
+    if why == roles.NOT_NEEDED:
         return None
     if guess is None:
         raise ValueError(why)

@@ -1,7 +1,7 @@
 """Which column is the label, and whether a table holds features, votes or distances."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,8 @@ from boundlib.data.labels import class_names, clean_labels, folded, match_classe
 from boundlib.data.tables import Table
 
 KINDS = ("features", "votes", "distances")
-BY_NAME = "because of its name"
+NOT_NEEDED = "Votes and probabilities need no label."
+_BY_NAME = "because of its name"
 _LABEL_NAMES = (
     re.compile(r"(class[ _]?)?labels?|class(es|e)?|target|y|y[ _]?true|класс|метка|klasse|clase"),
     re.compile(r"species|outcome|diagnosis|category|вид|диагноз"),
@@ -37,8 +38,19 @@ def label_candidates(table: Table) -> dict[str, int]:
     }
 
 
-def guess_label(tables: Sequence[Table], taken: Sequence[str | None] = ()) -> tuple[str | None, str]:
-    """The label and the reason for thinking so. Where there is doubt: None, and a message naming the candidates."""
+def guess_label(
+    tables: Sequence[Table], taken: Sequence[str | None] = (), votes: Sequence[str] = ()
+) -> tuple[str | None, str]:
+    """The label and the reason for thinking so; or None, with NOT_NEEDED or a message that names the candidates.
+
+    `taken` columns have another role, and `votes` names the tables that are known to hold votes.
+    """
+    guess, why = _likeliest(tables, taken)
+    a_count = guess is None or (why != _BY_NAME and guess in without_keys(tables[0]))
+    return (None, NOT_NEEDED) if a_count and all(t.name in votes or are_ballots(t) for t in tables) else (guess, why)
+
+
+def _likeliest(tables: Sequence[Table], taken: Sequence[str | None]) -> tuple[str | None, str]:
     for pattern in _LABEL_NAMES:
         named = {
             column: table
@@ -47,9 +59,9 @@ def guess_label(tables: Sequence[Table], taken: Sequence[str | None] = ()) -> tu
             if column not in taken and pattern.fullmatch(folded(column)) and _has_classes(table, column)
         }
         if len(named) == 1:
-            return next(iter(named)), BY_NAME
+            return next(iter(named)), _BY_NAME
         if named:
-            return None, f"say which column is the label; it could be {quoted(named)}"
+            return None, _in_doubt(named)
     alone = [table for table in tables if len(tables) > 1 and len(table.usable()) == 1]
     alone = [table for table in alone if label_candidates(table) and table.usable()[0] not in taken]
     if len(alone) == 1:
@@ -69,8 +81,12 @@ def guess_label(tables: Sequence[Table], taken: Sequence[str | None] = ()) -> tu
         return last, "because it comes last, where files without a header keep their label"
     if not likely:
         columns = [column for table in tables for column in table.usable()]
-        return None, f"no column looks like classes; say which is the label, among {quoted(columns, 15)}"
-    return None, f"say which column is the label; it could be {quoted(likely, 15)}"
+        return None, f"none of {quoted(columns, 15)} looks like classes; choose one with the option 'label'"
+    return None, _in_doubt(likely)
+
+
+def _in_doubt(candidates: Iterable[str]) -> str:
+    return f"the label is in doubt: it could be {quoted(candidates, 15)}; choose one with the option 'label'"
 
 
 def _has_classes(table: Table, column: str) -> bool:

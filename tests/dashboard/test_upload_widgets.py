@@ -79,6 +79,13 @@ def test_a_cancelled_upload_is_forgotten():
     assert [column["name"] for column in widget.form["columns"]][:2] == ["a: a", "a: b"]
 
 
+def test_the_form_offers_the_evident_label_and_key():
+    table, widget = TABLE.assign(id=range(80)), Upload(State())
+    parts = {"a.csv": table[["id", "a", "label"]], "b.csv": table[["id", "b"]][::-1]}
+    upload(widget, {name: part.to_csv(index=False).encode() for name, part in parts.items()})
+    assert (widget.form["label"], widget.form["key"]) == ("label", "id")
+
+
 def test_long_runs_of_columns_become_ranges():
     names = [f"x{at}" for at in range(20)]
     assert source_columns(names, [["s", 0, 1], ["t", 2, 9], ["s", 10, 19]]) == {

@@ -191,6 +191,11 @@ def test_refusals_name_the_file_and_the_cause(content, cause):
         read_table(File("data.csv", content))
 
 
+def test_decimal_commas_and_spaces_in_names_are_no_separators():
+    assert list(read_table(text_file("id;weight\n" + "r1;2,5 kg\n" * 9))["weight"]) == [2.5] * 9
+    assert read_table(text_file("kind\n" + "type 2 diabetes\nhealthy\n" * 9)).shape == (18, 1)
+
+
 def test_options_settle_doubt():
     file = text_file("x;y\n1,250;А\n950;Б\n", "cp1251")
     assert read_table(file, decimal=",", encoding="cp1251").to_dict("list") == {"x": [1.25, 950], "y": ["А", "Б"]}

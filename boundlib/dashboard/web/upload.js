@@ -36,7 +36,7 @@ function filePreview({ name, size, html, notes }, open) {
 }
 
 function choices(model, form) {
-  const chosen = { label: form.label, group: "", key: "" };
+  const chosen = { label: form.label, group: "", key: form.key };
   const roleOf = (column) => Object.entries(chosen).filter(([, name]) => name === column.column).map(([role]) => `the ${role}`)[0];
   const list = columnList(form.columns, form.files.length > 1, roleOf);
   const ends = form.names.length > NAMES_OFFERED ? [...form.names.slice(0, NAMES_OFFERED), ...form.names.slice(-20)] : form.names;
