@@ -1,24 +1,17 @@
 """Section 3: ensemble gain."""
 
-import time
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
+from boundlib.dashboard.ahead import drawing_ahead
 from boundlib.dashboard.controls import Choice, Control, Entry, Slider, Ticks, Toggle
 from boundlib.dashboard.panel import Panel
 from boundlib.dashboard.state import State
-from boundlib.dashboard.worker import Worker
-from boundlib.data.dataset import Progress
 from boundlib.plots.ensemble import ORDERS, ensemble_view
 from boundlib.plots.steps import MOST_LOOKS, best_first, in_order
 from boundlib.plots.subsets import is_quick_to_rank
-from boundlib.plots.view import View
 from boundlib.plots.wording import short
 from boundlib.study.study import Study
 
-_PAUSE = 0.2  # seconds, in which the view goes out to the browser
-_SMALL_CELLS = 100_000
 _BY_HAND, _BY_BUDGET = {"by_budget": [False]}, {"by_budget": [True]}
 
 
@@ -61,35 +54,18 @@ def _informs(study: Study, name: str) -> bool:
 def next_settings(study: Study, settings: dict[str, Any]) -> list[dict[str, Any]]:
     """The changes that a visitor can make with one click or one drag."""
     looks: list[dict[str, Any]] = [{"looks": MOST_LOOKS}]
+    if not is_quick_to_rank(study):
+        return looks
     if settings.get("by_budget"):
         return [{"budget": step / 10} for step in range(1, 11)] + looks
     ticked = set(settings.get("sources", study.names))
     return [{"sources": in_order(study, [*ticked ^ {name}])} for name in study.names] + looks
 
 
-def _drawing_ahead() -> Callable[..., View]:
-    """`ensemble_view`, which on small studies then samples the next clicks' products while the visitor reads."""
-    ahead = Worker(lambda status: None)
-
-    def prepare(study: Study, settings: dict[str, Any], progress: Progress) -> None:
-        time.sleep(_PAUSE)
-        for change in next_settings(study, settings):
-            ensemble_view(study, progress=progress, **settings | change)
-
-    def draw(study: Study, unit: str, example: str, progress: Progress, **settings: Any) -> View:
-        ahead.cancel()
-        view = ensemble_view(study, unit=unit, example=example, progress=progress, **settings)
-        if is_quick_to_rank(study) and study.rows * len(study.classes) <= _SMALL_CELLS:
-            ahead.start(partial(prepare, study, settings), lambda _: None)
-        return view
-
-    return draw
-
-
 def ensemble_section(study: Study | State, /, *, name: str = "ensemble", **settings: Any) -> Panel:
     """The section for a Study, opened at any of the settings that `ensemble_view` takes."""
     return Panel(
-        _drawing_ahead(),
+        drawing_ahead(ensemble_view, next_settings),
         controls,
         scenarios=scenarios,
         question="What does another source add?",

@@ -1,10 +1,12 @@
 """Section 2: per-source bounds."""
 
+import math
 from functools import partial
 from typing import Any
 
 import ipywidgets
 
+from boundlib.dashboard.ahead import drawing_ahead
 from boundlib.dashboard.controls import Button, Choice, Control, Slider, Steps, Toggle
 from boundlib.dashboard.fold import Fold
 from boundlib.dashboard.panel import Panel
@@ -59,12 +61,17 @@ def scenarios(study: Study) -> dict[str, dict[str, Any]]:
     return found | ({"Equal priors": {"balanced": True}} if prior_of(study).prior.std() > 0.01 else {})
 
 
+def next_settings(study: Study, settings: dict[str, Any]) -> list[dict[str, Any]]:
+    """Every position of the priors' slider, nearest first."""
+    return [{"odds": odds} for odds in sorted(ODDS, key=lambda odds: abs(math.log(odds / settings["odds"])))]
+
+
 class SourcesSection(ipywidgets.VBox):
     """The `panel`, with the companion methods folded under it."""
 
     def __init__(self, state: State, name: str) -> None:
         self.panel = Panel(
-            sources_view,
+            drawing_ahead(sources_view, next_settings),
             controls,
             scenarios=scenarios,
             question="How low can the error go with each source?",
@@ -87,5 +94,6 @@ def _companions(state: State) -> Panel:
 def sources_section(study: Study | State, /, *, name: str = "sources", **settings: Any) -> SourcesSection:
     """The section for a Study, opened at any of the settings that `sources_view` takes."""
     section = SourcesSection(State.of(study), name)
-    section.panel.set(**settings)
+    if settings:
+        section.panel.set(**settings)
     return section

@@ -1,6 +1,7 @@
 """Where a floor comes from: the classes, the pairs of classes and the rows."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,6 +19,20 @@ _MOST_NUMBERS = 20
 _SHADES = [[0, "#f7fafd"], [0.01, "#e3eff8"], [0.05, "#b5d5eb"], [0.2, "#5b9fcc"], [0.5, "#1669a0"], [1, "#00385a"]]
 
 
+class Decisions(NamedTuple):
+    """What the Bayes rule decides."""
+
+    classes: tuple
+    shares: np.ndarray
+    """P(it decides the column | the class is the row)."""
+    missed: np.ndarray
+
+    @classmethod
+    def of(cls, channel: Channel) -> "Decisions":
+        shares = channel.confusion() / np.maximum(channel.prior[:, None], 1e-300)
+        return cls(channel.classes, shares, np.maximum(shares.sum(1) - shares.diagonal(), 0))
+
+
 @remembered()
 def worst_classes(study: Study, names: Names) -> list:
     """The classes of the most confused pairs, as many as a figure can name, in their own order."""
@@ -28,10 +43,10 @@ def worst_classes(study: Study, names: Names) -> list:
     return [name for name in study.classes if name in worst]
 
 
-def confusion_figure(channel: Channel, shown: Sequence) -> Figure:
-    """P(the Bayes rule decides the column | the class is the row), without the right decisions, on one fixed scale."""
-    places = [channel.classes.index(name) for name in shown]
-    shares = channel.confusion()[np.ix_(places, places)] / np.maximum(channel.prior[places, None], 1e-300)
+def confusion_figure(decisions: Decisions, shown: Sequence) -> Figure:
+    """The wrong decisions among these classes, on one fixed scale."""
+    places = [decisions.classes.index(name) for name in shown]
+    shares = decisions.shares[np.ix_(places, places)]
     np.fill_diagonal(shares, np.nan)
     names = ticks(shown, 14)
     hover = "%{y} taken for %{x}: %{z:.2%}<extra></extra>"
@@ -51,7 +66,7 @@ def confusion_figure(channel: Channel, shown: Sequence) -> Figure:
     longest, ends = max(map(len, names)), [-0.5, len(names) - 0.5]
     slanted = longest * len(names) > 40
     x = style.name_axis("Taken for (% of the class)", automargin=False, range=ends, tickangle=-40 * slanted, dtick=1)
-    some = "Class" if len(names) == len(channel.classes) else f"The {len(names)} most confused classes"
+    some = "Class" if len(names) == len(decisions.classes) else f"The {len(names)} most confused classes"
     y = style.name_axis(some, automargin=False, range=ends[::-1], dtick=1)
     margin = {"l": 48 + int(7.5 * longest), "r": 16, "t": 14, "b": 48 + int(4.6 * longest) * slanted}
     for axis in x, y:
@@ -61,18 +76,14 @@ def confusion_figure(channel: Channel, shown: Sequence) -> Figure:
     )
 
 
-def class_figure(channel: Channel, shown: Sequence) -> Figure:
+def class_figure(decisions: Decisions, shown: Sequence) -> Figure:
     """How often the Bayes rule misses each of these classes."""
-    missed = class_misses(channel)[[channel.classes.index(name) for name in shown]]
+    missed = decisions.missed[[decisions.classes.index(name) for name in shown]]
     names = ticks(shown, 16)
     bars = style.bars(names, missed, "Floor", "exact", flat=True) | {"width": min(0.1 * len(names), 0.65)}
     traces = [bars, marks.beside(names, missed, map(percent, missed))]
     across = style.error_axis(1.25, "Missed by the best rule", tickvals=[0, 0.25, 0.5, 0.75, 1])
     return style.figure(traces, across, marks.row_axis(names), showlegend=False, **marks.row_layout(names))
-
-
-def class_misses(channel: Channel) -> np.ndarray:
-    return np.maximum(channel.prior - channel.confusion().diagonal(), 0) / np.maximum(channel.prior, 1e-300)
 
 
 @remembered(8)

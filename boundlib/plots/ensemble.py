@@ -150,7 +150,7 @@ def _points(share: float) -> str:
 
 def _comment(study: Study, names: Names) -> str:
     if len(study.names) == 1:
-        second = percent(steps.looks_curve(study, names, 2).error[0])
+        second = percent(steps.looks_floor(study, names, 2))
         return (
             f"There is only one source. A second, as good and independent of it, would bring the floor to {second}. "
             "To compare groups of columns, give each group as a source."

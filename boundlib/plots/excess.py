@@ -38,8 +38,8 @@ def _diamonds(
         "line": {"color": colour, "width": 1.6},
     }
     named = [
-        (title, "classifier" if title == focus else "shannon", *point)
-        for title, *point in zip(results, x, y, strict=True)
+        (title, "classifier" if title == focus else "shannon", across, up)
+        for title, across, up in zip(results, x, y, strict=True)
         if title == focus or len(results) <= marks.MOST_LABELS
     ]
     obstacles = np.vstack([np.c_[x, y].repeat(8, axis=0), *map(_along, lines)])

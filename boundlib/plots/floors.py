@@ -49,7 +49,7 @@ def floors_figure(rows: Sequence[Floor], unit: str, right: float, focus: str, wa
     spread = any(each.high > each.low for each in floors)
     across = style.error_axis(right, "Floor, with its 95 % interval" if spread else "Floor")
     if len(rows) > marks.MOST_LABELS:
-        layout = marks.row_layout(names) | {"showlegend": len(traces) > 2, "shapes": [marks.shade(place, 0.5)]}
+        layout: Json = marks.row_layout(names) | {"showlegend": len(traces) > 2, "shapes": [marks.shade(place, 0.5)]}
         return style.figure(traces, across, marks.row_axis(names), **layout)
     return marks.ledger(traces, names, values, across, place, showlegend=len(traces) > 2)
 

@@ -38,6 +38,6 @@ def learning_figure(study: Study, names: Names, original: Study, truth: float | 
         traces.append(style.line([needed] * 2, [0, top], "Rows needed", "guide", showlegend=False))
         traces.append(style.label(needed, top, f"About {needed:,} rows needed", "shannon", "top left"))
     decades = [10**power for power in range(10) if left <= 10**power <= right]
-    x = style.axis("Rows (log scale)", np.log10([left, right]), type="log", tickvals=decades, tickformat=",d")
+    x = style.axis("Rows (log scale)", np.log10([left, right]).tolist(), type="log", tickvals=decades, tickformat=",d")
     traces = [{"showlegend": False} | trace for trace in traces]
     return style.figure(traces, x, style.error_axis(top), height=marks.HEIGHT, showlegend=truth is not None)

@@ -30,7 +30,11 @@ def whiskers(estimates: Sequence[Estimate], colour: str = style.MUTED, scale: fl
 
 def row_axis(rows: Sequence[str]) -> Json:
     """Names down the side, in this order. The margin is set by `row_layout`, as plotly's own search is slow."""
-    order = {"categoryorder": "array", "categoryarray": [escape(row) for row in rows], "range": [len(rows) - 0.4, -0.6]}
+    order: Json = {
+        "categoryorder": "array",
+        "categoryarray": [escape(row) for row in rows],
+        "range": [len(rows) - 0.4, -0.6],
+    }
     return style.name_axis(
         automargin=False, showline=False, ticklabelstandoff=10, tickfont={"color": style.INK}, **order
     )
@@ -53,7 +57,7 @@ def ledger(
     axis = row_axis(rows) | {"showticklabels": False, "range": [len(rows) - 0.6, -0.8], "showgrid": True}
     if focus is not None and len(rows) > 1:
         layout["shapes"] = [shade(focus, 0.72)]
-    frame = {"height": ledger_height(len(rows)), "margin": {"l": 22, "r": 20, "t": 28, "b": 48}}
+    frame: Json = {"height": ledger_height(len(rows)), "margin": {"l": 22, "r": 20, "t": 28, "b": 48}}
     return style.figure([*traces, texts], x, axis, **frame | layout)
 
 
@@ -99,7 +103,7 @@ class Callout(NamedTuple):
 
 def callouts(items: Sequence[Callout]) -> list[Json]:
     """Direct labels, each joined to its mark by a thin line."""
-    x, y = ([end for item in items for end in (item.mark[k], item.place[k], None)] for k in (0, 1))
+    x, y = ([end for item in items for end in (item.mark[k], item.place[k], np.nan)] for k in (0, 1))
     leaders = style.line(x, y, "", "guide", showlegend=False, hoverinfo="skip")
     leaders["line"] |= {"dash": "solid", "width": 0.8}
     x, y = ([item.place[k] for item in items] for k in (0, 1))

@@ -10,11 +10,12 @@ import numpy as np
 from boundlib.plots.curves import POINTS
 from boundlib.study.study import Study
 from boundlib.study.subsets import Names
+from boundlib.theory.bounds import entropy
 from boundlib.theory.channel import Channel
 from boundlib.theory.curve import Curve
 
 Result = TypeVar("Result")
-_DRAWN_ROWS = 400
+_DRAWN_ROWS, _MOST_SOLVED = 400, 300
 
 
 def remembered(most: int = 256) -> Callable[[Callable[..., Result]], Callable[..., Result]]:
@@ -39,7 +40,29 @@ def remembered(most: int = 256) -> Callable[[Callable[..., Result]], Callable[..
 
 def drawn_curve(channel: Channel) -> Curve:
     """The exact curve of the channel with like rows merged: the same two ends, and a hair higher between them."""
-    return channel.thinned(_DRAWN_ROWS).curve(POINTS * 2 // 3 if len(channel.classes) <= 50 else POINTS // 3)
+    light, count = channel.thinned(_DRAWN_ROWS), len(channel.classes)
+    return light.curve(POINTS // (2 if count <= 50 else 3)) if count <= _MOST_SOLVED else sketched_curve(light)
+
+
+def sketched_curve(channel: Channel) -> Curve:
+    """Rules found by a few Blahut–Arimoto steps, for classes too many to solve while someone waits.
+
+    Every point is reached by a rule, so the exact curve lies under it: by at most its `gap`, and in practice far less.
+    """
+    regret, weights = channel.posterior.max(1, keepdims=True) - channel.posterior, channel.weights
+    marginal = np.bincount(regret.argmin(1), weights, len(channel.classes))
+    points = [(channel.bayes_error, entropy(marginal), 0.0), (channel.chance_error, 0.0, 0.0)]
+    for slope in np.geomspace(4, 0.5, 14) * points[0][1] / max(points[1][0] - points[0][0], 1e-9):
+        table = np.exp(np.maximum(-slope * regret, -60))
+        for _ in range(12):
+            growth = (weights / (table @ marginal)) @ table
+            marginal = marginal * growth
+        mass = table @ marginal
+        excess = (weights / mass) @ ((table * regret) @ marginal)
+        if excess < points[1][0] - points[0][0]:
+            rate = max(-weights @ np.log(mass) - slope * excess, 0.0)
+            points.append((channel.bayes_error + excess, rate, np.log(((weights / mass) @ table).max())))
+    return Curve(*np.array(sorted(points)).T)
 
 
 @remembered()

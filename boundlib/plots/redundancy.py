@@ -110,7 +110,13 @@ def redundancy_view(
     focus = classifier if classifier in results else next(iter(results))
     right = _right(study, names, own, bool(own) if zoom is None else zoom)
     needless = in_per_cent(results[focus].needless_rows, "chance of the label")
-    settings = {"source": source, "classifier": classifier, "depth": depth, "ready": ready, "zoom": zoom}
+    settings: dict[str, Any] = {
+        "source": source,
+        "classifier": classifier,
+        "depth": depth,
+        "ready": ready,
+        "zoom": zoom,
+    }
     usual = widest, next(iter(results)) if wanted or own else BEST, default_depth(study), are_quick(study), bool(own)
     settings = {name: value for (name, value), same in zip(settings.items(), usual, strict=True) if value != same}
     settings |= {"neighbours": neighbours, "penalty": penalty, "voters": voters, "unit": unit}

@@ -6,7 +6,7 @@ from typing import Any
 
 from boundlib.data.dataset import Progress
 from boundlib.plots import curves, marks
-from boundlib.plots.classes import cause_tables, class_figure, class_misses, confusion_figure, worst_classes
+from boundlib.plots.classes import cause_tables, class_figure, confusion_figure, worst_classes
 from boundlib.plots.floors import Floor, bold_curve, faint_curves, floors_figure, floors_table, true_line
 from boundlib.plots.learning import learning_figure
 from boundlib.plots.memory import frame_of, prior_of
@@ -58,8 +58,8 @@ def sources_view(
         progress(place / len(sets), "Working out the curves")
         rows[each], lines[each] = what.measure(fitted if each == names else study, title, each)
     was = what.measure(study, source, names)[1] if what.changes else None
-    channel, worst = what.channel(fitted), worst_classes(study, names)
-    classes = prior_of(study) if what.prior is None else channel
+    decisions, worst = what.decisions(fitted), worst_classes(study, names)
+    classes = prior_of(study) if what.prior is None else Channel([what.prior])
     right, top = _axes(study, classes)
     figures: dict[str, Figure | None] = {}
     if len(rows) > 1:
@@ -67,10 +67,10 @@ def sources_view(
         figures["The floor of each source"] = floors_figure([*rows.values()], unit, right, rows[names].title, before)
     figures["Information against error"] = _curves(rows, lines, names, was, unit, right, top)
     figures["Would more rows help?"] = learning_figure(fitted, names, study, what.truth(names))
-    figures["Which classes are confused"] = confusion_figure(channel, worst)
+    figures["Which classes are confused"] = confusion_figure(decisions, worst)
     if len(rows) == 1:
-        figures["The classes that are missed"] = class_figure(channel, worst)
-    comment = fitted.verdict(*names).text if what.prior is None else _on_priors(what, fitted, channel)
+        figures["The classes that are missed"] = class_figure(decisions, worst)
+    comment = fitted.verdict(*names).text if what.prior is None else _on_priors(what, fitted, classes)
     details = {"Every source, as given": floors_table(study, unit), **cause_tables(fitted, names)}
     details |= {"Notes on the data": "\n\n".join(study.notes)} if study.notes else {}
     settings: dict[str, Any] = {"source": None if source == study.names[0] else source, "noise": noise, "share": share}
@@ -129,9 +129,9 @@ def _sentence(what: WhatIf, fitted: Study, row: Floor, class_entropy: float, uni
     )
 
 
-def _on_priors(what: WhatIf, fitted: Study, channel: Channel) -> str:
-    missed, names, place = class_misses(channel), channel.classes, what.moved_class
-    moved = f"Class {short(names[place], 40)} is now {percent(channel.prior[place])} of the objects"
+def _on_priors(what: WhatIf, fitted: Study, classes: Channel) -> str:
+    (names, _, missed), place = what.decisions(fitted), what.moved_class
+    moved = f"Class {short(names[place], 40)} is now {percent(classes.prior[place])} of the objects"
     return (
         f"{'The classes are now equally common' if what.odds == 1 else moved}, and the best rule misses "
         f"{percent(missed.max())} of class {short(names[missed.argmax()], 40)}. This what-if has no interval; the "

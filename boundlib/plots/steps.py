@@ -48,6 +48,11 @@ def looks_curve(study: Study, names: Names, looks: int) -> Curve:
 
 
 @remembered(1024)
+def looks_floor(study: Study, names: Names, looks: int) -> float:
+    return study.channel(*names).looks(looks, study.seed).bayes_error
+
+
+@remembered(1024)
 def _step(study: Study, name: str, before: Names) -> Step:
     names = in_order(study, [*before, name])
     gain, added = study.gain(name, given=before), study.information_gain(name, given=before)
@@ -145,7 +150,7 @@ def looks_figure(study: Study, names: Names, looks: int, progress: Progress) -> 
         floors, concept = [], concept_of(study, each)
         for count in range(1, 1 + (looks if len(each) > 1 else max(looks, MOST_LOOKS))):
             progress((place + count / MOST_LOOKS) / (len(singles) + 2), "Taking more looks")
-            floors.append(looks_curve(study, each, count).error[0])
+            floors.append(looks_curve(study, each, count).error[0] if each[1:] else looks_floor(study, each, count))
         bold = each == names
         title = each[0] if len(each) == 1 else "together"
         traces.append(

@@ -8,7 +8,7 @@ import pandas as pd
 from boundlib.data.dataset import Progress
 from boundlib.plots import marks, style
 from boundlib.plots.memory import remembered
-from boundlib.plots.style import Figure, amount, in_unit
+from boundlib.plots.style import Figure, Json, amount, in_unit
 from boundlib.plots.view import Table
 from boundlib.plots.wording import ticks, with_span
 from boundlib.sources.workers import stretch
@@ -58,7 +58,7 @@ def shares_figure(table: pd.DataFrame, unit: str) -> Figure:
     texts = [f"{amount(row.information, unit)} · {100 * row.share:.0f}\u00a0%" for row in table.itertuples()]
     right = 1.5 * max((values + half).max(), 0.01)
     title = f"Added on average, in {'sampled' if 'standard error' in table else 'all'} orders"
-    layout = marks.row_layout(names) | {"height": 30 * len(names) + 100, "showlegend": False}
+    layout: Json = marks.row_layout(names) | {"height": 30 * len(names) + 100, "showlegend": False}
     traces = [bars, marks.beside(names, values + half, texts)]
     return style.figure(traces, style.axis(f"{title} ({unit})", (0, right)), marks.row_axis(names), **layout)
 

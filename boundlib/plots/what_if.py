@@ -6,6 +6,7 @@ from typing import Any
 
 from boundlib.data.dataset import Progress
 from boundlib.data.labels import quoted
+from boundlib.plots.classes import Decisions
 from boundlib.plots.floors import Floor
 from boundlib.plots.memory import curve_of, drawn_curve, prior_of, remembered
 from boundlib.plots.wording import call, concept_of, true_floor
@@ -79,9 +80,8 @@ class WhatIf:
         error, information, curve = _under_prior(fitted, names, prior)
         return Floor(title, concept, Estimate(error, error, error), information), curve
 
-    def channel(self, fitted: Study) -> Channel:
-        light, prior = _light(fitted, self.names), self.prior
-        return light if prior is None else light.with_prior(prior)
+    def decisions(self, fitted: Study) -> Decisions:
+        return _decisions(fitted, self.names, self.prior)
 
     def code(self) -> list[str]:
         study, fitted = self.study, "changed" if self.changes else "study"
@@ -107,6 +107,11 @@ def _light(study: Study, names: Names) -> Channel:
     """Few enough rows to reweigh as a slider moves, yet several for each class."""
     count = len(study.classes)
     return study.channel(*names).thinned(max(_REWEIGHED_CELLS // count, min(12 * count, 1200)))
+
+
+@remembered(8)
+def _decisions(study: Study, names: Names, prior: Prior | None) -> Decisions:
+    return Decisions.of(_light(study, names) if prior is None else _light(study, names).with_prior(prior))
 
 
 @remembered(1024)

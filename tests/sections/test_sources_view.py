@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import boundlib as bl
+from boundlib.plots.memory import sketched_curve
 from boundlib.plots.sources import sources_view
 from boundlib.plots.style import percent
 from boundlib.plots.wording import source_sets
@@ -120,3 +121,15 @@ def test_a_study_shows_as_a_table_and_a_figure(study):
     assert bundle["text/html"].count("<circle") == bundle["text/html"].count("<tr>") - 1 == len(study.table())
     assert percent(study.floor().value) in bundle["text/html"]
     assert "<img" not in bundle["text/html"]
+
+
+@pytest.mark.parametrize("sureness", [3, 6, 12])
+def test_the_sketch_for_very_many_classes_lies_just_over_the_exact_curve(sureness):
+    scores = np.exp(2 * np.random.default_rng(0).normal(size=(600, 60)) + sureness * np.eye(60)[np.arange(600) % 60])
+    channel = bl.Channel(scores / scores.sum(1, keepdims=True))
+    sketch = sketched_curve(channel)
+    above = sketch.rate - channel.rate(sketch.error)
+    assert (above > -1e-8).all()
+    assert (above <= np.minimum(sketch.gap, 0.01 * sketch.rate[0]) + 1e-8).all()
+    exact = channel.curve()
+    assert np.interp(exact.error, sketch.error, sketch.rate) == pytest.approx(exact.rate, abs=0.04 * exact.rate[0])
