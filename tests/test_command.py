@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 from importlib.resources import files
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -39,7 +40,9 @@ def test_an_untidy_file_gives_the_numbers_of_a_clean_table(capsys):
 def test_summary_with_predictions_and_progress(capsys, monkeypatch):
     pd.DataFrame({"guess": ["Adelie"] * 344}).to_csv("lazy\x1b[2J.csv", index=False)
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
-    assert main(["report", "birds.csv", "--predictions", "lazy\x1b[2J.csv"]) == 0
+    assert main(["report", "birds.csv", "--predictions", "lazy\x1b[2J.csv", "--html", "r.html", "--csv", "out"]) == 0
+    assert "55.8 %" in Path("r.html").read_text(encoding="utf-8")
+    assert "55.8 %" in Path("out/verdict-classifiers.csv").read_text(encoding="utf-8")
     printed = capsys.readouterr()
     assert "The model is the limit: this classifier errs 55.8 %" in printed.out
     assert "\x1b" not in printed.out

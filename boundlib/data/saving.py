@@ -12,7 +12,8 @@ def check_target(path: Path, inputs: Iterable[str], folder: bool = False) -> Non
     """Refuse a place to write to, before the work is done. An input is recognised through links too."""
     given = [Path(each).expanduser() for each in inputs]
     if os.path.exists(path):
-        inside = (each for each in given if each.is_dir() and path.resolve().is_relative_to(each.resolve()))
+        folders = [] if path.suffix == ".html" else [each.resolve() for each in given if each.is_dir()]
+        inside = (path.resolve().is_relative_to(each) for each in folders)
         if any(os.path.exists(each) and path.samefile(each) for each in given) or any(inside):
             raise ValueError(f"{str(path)!r} is one of the inputs; write to another name")
         if not (path.is_dir() if folder else path.is_file()):
