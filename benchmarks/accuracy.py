@@ -7,6 +7,8 @@ import pandas as pd
 import boundlib as bl
 from benchmarks import problems
 from benchmarks.baselines import neighbour_estimates
+from benchmarks.development import DEVELOPMENT
+from benchmarks.held_out import HELD_OUT
 
 SEEDS = (1, 2, 3)
 
@@ -31,12 +33,12 @@ def _scores(case: problems.Problem) -> dict[str, float]:
 
 
 def run() -> Iterator[tuple[str, str, str]]:
-    for title, families in ("Development", problems.DEVELOPMENT), ("Held-out", problems.HELD_OUT):
+    for title, families in ("Development", DEVELOPMENT), ("Held-out", HELD_OUT):
         cases = (case for seed in SEEDS for case in problems.problems(families, seed))
         table = pd.DataFrame([{"family": case.name} | _scores(case) for case in cases]).set_index("family")
         mean, by_family = table.mean(), table.groupby("family", sort=False).mean()
         best = mean.filter(like=", ").idxmin()
-        for name, row in by_family.iterrows() if families is problems.HELD_OUT else ():
+        for name, row in by_family.iterrows() if families is HELD_OUT else ():
             yield f"{title}: {name}", f"floor off by {row['floor']:.3f}; {best} by {row[best]:.3f}", ""
         closer = f"off by {mean['floor']:.4f}; {mean[best] / mean['floor']:.1f}× closer than {best}"
         yield f"{title} families: floor", closer, "3×"

@@ -1,6 +1,7 @@
 """Which rows train and which are held out. Rows that belong together are never parted."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -34,11 +35,11 @@ class Folds:
         probe = np.sort(rng.choice(len(labels), most, replace=False)) if len(labels) > most else np.arange(len(labels))
         return cls(labels, units, fold[units], original, probe, seed)
 
-    @property
+    @cached_property
     def count(self) -> int:
         return int(self.fold.max()) + 1
 
-    @property
+    @cached_property
     def prior(self) -> np.ndarray:
         return np.bincount(self.labels) / len(self.labels)
 
@@ -49,13 +50,17 @@ class Folds:
     def training(self, fold: int | None, share: float = 1.0) -> np.ndarray:
         """That share of each class's units outside the fold, shuffled. A smaller share lies within a larger one."""
         rng = np.random.default_rng([self.seed, self.count if fold is None else fold])
-        rows = np.flatnonzero(self.original & (self.fold != fold))
-        units, unit_of = np.unique(self.units[rows], return_inverse=True)
-        kinds = _unit_labels(self.labels[rows], unit_of)
-        order, sizes = np.lexsort((rng.random(len(units)), kinds)), np.bincount(kinds)
-        place = np.argsort(order) - (sizes.cumsum() - sizes)[kinds]
-        chosen = place < np.ceil(share * self.size() * sizes[kinds])
-        return rng.permutation(rows[chosen[unit_of]])[: int(1.5 * share * _MOST_TRAINING)]
+        outside = self.original & (self.fold != fold)
+        kinds, units = self._kinds, rng.permutation(np.flatnonzero(np.bincount(self.units[outside])))
+        units, sizes = units[np.argsort(kinds[units], kind="stable")], np.bincount(kinds[units])
+        place = np.arange(len(units)) - np.repeat(sizes.cumsum() - sizes, sizes)
+        chosen = np.zeros(len(kinds), bool)
+        chosen[units[place < np.repeat(np.ceil(share * self.size() * sizes), sizes)]] = True
+        return rng.permutation(np.flatnonzero(outside & chosen[self.units]))[: int(1.5 * share * _MOST_TRAINING)]
+
+    @cached_property
+    def _kinds(self) -> np.ndarray:
+        return _unit_labels(self.labels, self.units).astype(np.int16)  # sorts in linear time
 
 
 def _unit_labels(labels: np.ndarray, units: np.ndarray) -> np.ndarray:

@@ -8,90 +8,11 @@ The weights are non-negative and η is the share of labels that follow no model.
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.optimize import nnls
 
-from boundlib.jit import kernel
 from boundlib.sources.models import log_softmax
 
 _RIDGE = 0.3
-
-
-@kernel(fastmath=True, error_model="numpy")
-def _evaluate(
-    scores: np.ndarray, y: np.ndarray, counts: np.ndarray, prior: np.ndarray, weights: np.ndarray, noise: float
-) -> tuple[float, np.ndarray, np.ndarray, np.ndarray]:
-    """The penalised loss, its gradient and curvature in the weights, and the softmax at each row's label."""
-    rows, models, classes = scores.shape
-    loss, gradient = _RIDGE * (weights**2).sum() / 2, _RIDGE * weights
-    curvature, right = _RIDGE * np.eye(models), np.ones(rows)
-    odds, mean, apart = np.empty(classes), np.empty(models), np.empty(models)
-    for i in range(rows):
-        if counts[i] == 0:
-            continue
-        odds[:] = 0
-        for m in range(models):
-            for k in range(classes):
-                odds[k] += weights[m] * scores[i, m, k]
-        top, total = -1e300, 0.0
-        for k in range(classes):
-            top = max(top, odds[k])
-        for k in range(classes):
-            odds[k] = np.exp(odds[k] - top) if odds[k] > top - 14 or k == y[i] else 0.0
-            total += odds[k]
-        right[i] = odds[y[i]] / total
-        chance = (1 - noise) * right[i] + noise * prior[y[i]]
-        loss -= counts[i] * np.log(chance)
-        share = counts[i] * (1 - noise) * right[i] / chance
-        for m in range(models):
-            part = 0.0
-            for k in range(classes):
-                part += odds[k] * scores[i, m, k]
-            mean[m] = part / total
-            gradient[m] += share * (mean[m] - scores[i, m, y[i]])
-        for k in range(classes):
-            if odds[k] > 1e-4:
-                for m in range(models):
-                    apart[m] = scores[i, m, k] - mean[m]
-                    for n in range(m + 1):
-                        curvature[m, n] += share * odds[k] / total * apart[m] * apart[n]
-    return loss, gradient, curvature + np.tril(curvature, -1).T, right
-
-
-@kernel(fastmath=True, error_model="numpy")
-def _best_noise(right: np.ndarray, guess: np.ndarray, counts: np.ndarray, noise: float) -> float:
-    """Newton on η, with a fifth of a made-up noisy row so that no label is ever impossible."""
-    for _ in range(6):
-        slope, bend = 0.2 / noise - 2 / (1 - noise), 0.2 / noise**2 + 2 / (1 - noise) ** 2
-        for i in range(len(right)):
-            ratio = (guess[i] - right[i]) / ((1 - noise) * right[i] + noise * guess[i])
-            slope, bend = slope + counts[i] * ratio, bend + counts[i] * ratio**2
-        noise = min(max(noise + slope / bend, noise / 3), (1 + noise) / 2)
-    return noise
-
-
-@kernel()
-def _fit(
-    scores: np.ndarray, y: np.ndarray, counts: np.ndarray, prior: np.ndarray, weights: np.ndarray, noise: float
-) -> tuple[np.ndarray, float, float]:
-    """Projected Newton steps on the weights, in turn with η."""
-    guess = prior[y]
-    loss, gradient, curvature, right = _evaluate(scores, y, counts, prior, weights, noise)
-    for _ in range(60):
-        step = np.zeros(len(weights))
-        for _ in range(60):  # coordinate descent on the quadratic model, within the bounds
-            for m in range(len(step)):
-                step[m] = max(step[m] - (gradient[m] + curvature[m] @ step) / curvature[m, m], -weights[m])
-        before, new_noise = loss, _best_noise(right, guess, counts, noise)
-        if -gradient @ step < 0.01 and abs(new_noise - noise) < 0.02 * noise:
-            break
-        for _ in range(12):
-            loss, gradient, curvature, right = _evaluate(scores, y, counts, prior, weights + step, new_noise)
-            if loss < before + 0.3:
-                break
-            step /= 3
-        weights, noise = weights + step, new_noise
-        if abs(before - loss) < 0.005:
-            break
-    return weights, noise, loss
 
 
 def evidence(scores: np.ndarray, prior: np.ndarray) -> np.ndarray:
@@ -116,16 +37,65 @@ class Pool:
         return np.float32(1 - self.noise) * posterior + (self.noise * self.prior).astype(np.float32)
 
 
-def stacked(scores: list[np.ndarray], prior: np.ndarray) -> np.ndarray:
-    """[row, model, class], with ln prior as the last model."""
-    return np.stack([*scores, np.broadcast_to(np.log(prior).astype(np.float32), scores[0].shape)], 1)
+class Likelihood:
+    """Of labels under a pool of these scores. Arrays are [model, class, row], so that the long axis is contiguous."""
 
+    def __init__(self, scores: list[np.ndarray], labels: np.ndarray, prior: np.ndarray) -> None:
+        self._prior, self._guess, self._right = prior, prior[labels], labels * len(labels) + np.arange(len(labels))
+        self._stack = np.empty((len(scores) + 1, len(prior), len(labels)), np.float32)
+        for layer, each in zip(self._stack, [*scores, np.log(prior)[None]], strict=True):
+            layer[:] = each.T
+            layer -= layer.take(self._right)  # the label's own score is then zero
 
-def fit_pool(
-    stack: np.ndarray, y: np.ndarray, counts: np.ndarray, prior: np.ndarray, start: Pool | None = None
-) -> Pool:
-    """Each row counts `counts` times; zero leaves it out."""
-    models = stack.shape[1] - 1
-    start = start or Pool(np.r_[np.full(models, 0.7 / models), 1.0], 0.02, prior)
-    weights, noise, loss = _fit(stack, y, counts, prior, start.weights, start.noise)
-    return Pool(weights, noise, prior, loss)
+    def _softmax(self, weights: np.ndarray) -> np.ndarray:
+        odds = np.tensordot(weights.astype(np.float32), self._stack, 1)
+        odds -= odds.max(0)
+        np.exp(np.maximum(odds, -25, out=odds), out=odds)
+        return odds / odds.sum(0)
+
+    def _loss(self, weights: np.ndarray, noise: float, right: np.ndarray, counts: np.ndarray) -> float:
+        """With a ridge, and a fifth of a made-up noisy row so that no label is ever impossible."""
+        penalty = _RIDGE * weights @ weights / 2 - 0.2 * np.log(noise) - 2 * np.log1p(-noise)
+        return penalty - counts @ np.log((1 - noise) * right + noise * self._guess)
+
+    def _best_noise(self, noise: float, right: np.ndarray, counts: np.ndarray) -> float:
+        for _ in range(3):
+            ratio = (self._guess - right) / (right + noise * (self._guess - right))
+            slope = counts @ ratio + 0.2 / noise - 2 / (1 - noise)
+            bend = counts @ ratio**2 + 0.2 / noise**2 + 2 / (1 - noise) ** 2
+            noise = min(max(noise + slope / bend, noise / 4), (1 + noise) / 2)
+        return noise
+
+    def _newton(self, weights: np.ndarray, posterior: np.ndarray, shares: np.ndarray) -> tuple[np.ndarray, float]:
+        """The step that is best for the quadratic model among non-negative weights, and the fall that it promises."""
+        means = np.einsum("mkr,kr->mr", self._stack, posterior)
+        spread = self._stack - means[:, None]
+        spread *= np.sqrt(posterior * shares.astype(np.float32))
+        spread = spread.reshape(len(weights), -1)
+        gradient, curvature = means @ shares + _RIDGE * weights, (spread @ spread.T).astype(float)
+        lower = np.linalg.cholesky(curvature + np.diag(_RIDGE + 1e-4 * curvature.diagonal()))
+        step = nnls(lower.T, lower.T @ weights - np.linalg.solve(lower, gradient), maxiter=1000)[0] - weights
+        return step, -gradient @ step / 2
+
+    def fit(self, counts: np.ndarray, start: Pool | None = None) -> Pool:
+        """Newton steps on the weights, in turn with η. Each row counts `counts` times; zero leaves it out."""
+        models = len(self._stack) - 1
+        weights, noise = (start.weights, start.noise) if start else (np.r_[np.full(models, 0.7 / models), 1.0], 0.02)
+        posterior, loss = self._softmax(weights), np.inf
+        for _ in range(50):
+            right, before = posterior.take(self._right).astype(float), loss
+            noise = self._best_noise(noise, right, counts)
+            loss = self._loss(weights, noise, right, counts)
+            if before - loss < 0.03:
+                break
+            shares = counts / (1 + noise * self._guess / ((1 - noise) * right))
+            step, promised = self._newton(weights, posterior, shares)
+            if promised < 0.01:
+                continue
+            for _ in range(10):
+                posterior = self._softmax(weights + step)
+                if self._loss(weights + step, noise, posterior.take(self._right), counts) < loss:
+                    break
+                step /= 3
+            weights = np.maximum(weights + step, 0)
+        return Pool(weights, noise, self._prior, loss)

@@ -7,7 +7,7 @@ import numpy as np
 
 from boundlib.sources import scaling
 from boundlib.sources.folds import Folds
-from boundlib.sources.pool import Pool, evidence, fit_pool, stacked
+from boundlib.sources.pool import Likelihood, Pool, evidence
 from boundlib.sources.recipes import LINEAR, QUADRATIC, Recipe
 from boundlib.sources.workbench import Workbench
 
@@ -50,7 +50,7 @@ def held_out_scores(
 
 
 def _pool(scores: list[np.ndarray], folds: Folds, rows: np.ndarray, start: Pool | None = None) -> Pool:
-    return fit_pool(stacked(scores, folds.prior), folds.labels[rows], folds.original[rows] * 1.0, folds.prior, start)
+    return Likelihood(scores, folds.labels[rows], folds.prior).fit(folds.original[rows] * 1.0, start)
 
 
 def choose_scaler(x: np.ndarray, folds: Folds, same_units: bool) -> scaling.Scaler:
@@ -84,7 +84,7 @@ def survivors(scores: dict[Recipe, np.ndarray], folds: Folds) -> list[Recipe]:
     def without(pooled: Pool, places: np.ndarray | int) -> Pool:
         return Pool(np.delete(pooled.weights, places), pooled.noise, pooled.prior)
 
-    kept = list(scores)
+    kept, dearness = list(scores), max(len(judged) / 1500, 1)  # on many rows, a few nats are a trifle
     best = min(kept, key=lambda recipe: pool([recipe]).loss + recipe.price)
     pooled = pool(kept)
     idle = np.flatnonzero(
@@ -98,8 +98,8 @@ def survivors(scores: dict[Recipe, np.ndarray], folds: Folds) -> list[Recipe]:
             for place, recipe in enumerate(kept)
             if recipe is not best
         }
-        worst = min(trials, key=lambda recipe: trials[recipe].loss - recipe.price)
-        if trials[worst].loss - worst.price > pooled.loss and len(kept) <= _MOST_KEPT:
+        worst = min(trials, key=lambda recipe: trials[recipe].loss - dearness * recipe.price)
+        if trials[worst].loss - dearness * worst.price > pooled.loss and len(kept) <= _MOST_KEPT:
             break
         kept.remove(worst)
         pooled = trials[worst]

@@ -103,7 +103,7 @@ def _binned(x: np.ndarray, ordered: np.ndarray, levels: int) -> np.ndarray:
     """Quantile bins [column, row]. A cut at a column's largest value moves under it, so that 0/1 columns split."""
     binned = np.zeros(x.shape, np.uint8)
     for cut in ordered[:, np.arange(1, levels) * x.shape[1] // levels].T:
-        binned += (x > cut[:, None]) | ((x == cut[:, None]) & (cut == ordered[:, -1])[:, None])
+        binned += x > np.where(cut == ordered[:, -1], np.nextafter(cut, -np.inf), cut)[:, None]
     return binned
 
 
@@ -124,7 +124,7 @@ def relevance(x: np.ndarray, y: np.ndarray) -> np.ndarray:
             found = _scan(_binned(columns[chosen], ordered[chosen], levels), labels, levels, order == 2)
             evidence[chosen] = np.maximum(evidence[chosen], found - order * np.log(len(chosen)) - 1.5)
     packed, ends = _packed(_binned(columns, ordered, 2), labels)
-    for order in range(2, min(count, 5) + 1 if len(labels) >= 20 * len(sizes) else 0):
+    for order in range(2, min(count, 5 if len(sizes) <= 4 else 3) + 1 if len(labels) >= 20 * len(sizes) else 0):
         most = (math.factorial(order) * _WORK / 4 / (ends[-1] + 8 * len(sizes))) ** (1 / order)
         chosen = np.argsort(-evidence)[: max(int(most), order)]
         bar = math.log(math.comb(len(chosen), order)) + 3

@@ -63,9 +63,8 @@ class Workbench:
         rows = self._first(_VIEW_ROWS)
         evidence = relevance(self._x[rows], self._y[rows])
         passed = (evidence > 0).sum()
-        return np.argsort(-evidence)[
-            : min(passed if 0 < passed < 0.75 * len(evidence) else len(evidence), _MOST_USEFUL)
-        ]
+        kept = passed if 0 < passed < 0.75 * len(evidence) else len(evidence)
+        return np.argsort(-evidence)[: min(kept, _MOST_USEFUL)]
 
     def _view(self, name: str) -> tuple[tuple[Model, ...], np.ndarray]:
         if name not in self._views:
@@ -86,8 +85,10 @@ class Workbench:
 
     def suits(self, recipe: Recipe) -> bool:
         """False also where the screen kept every column, so that the recipe would repeat an earlier one."""
-        if len(self._seen) > recipe.classes or self._seen.sum() < 2:
-            return len(self._seen) <= recipe.classes
+        if len(self._seen) > recipe.classes or len(self._y) < recipe.fewest_rows:
+            return False
+        if self._seen.sum() < 2:
+            return True
         width = self._view(_LEARNED.get(recipe.view, [recipe.view])[0])[1].shape[1]
         repeats = recipe.view == "useful" and width == self._x.shape[1] and recipe.fit in self._fitted_to_all
         return recipe.columns[0] <= width <= recipe.columns[1] and not repeats

@@ -31,8 +31,13 @@ def run_all(work: Callable[..., Any], tasks: Sequence[tuple], progress: Progress
     """work(*task) for each task, in order. BLAS keeps to one thread, so the numbers never depend on the cores."""
     jobs, results = get_active_backend()[1] or -1, []
     progress(0, text)
+    calls = (delayed(work)(*task) for task in tasks)
     with _blas().limit(limits=1):
-        for result in Parallel(jobs, prefer="threads", return_as="generator")(delayed(work)(*task) for task in tasks):
+        finished = Parallel(jobs, prefer="threads", return_as="generator")(calls)
+        for result in finished:
             results.append(result)
-            progress(len(results) / len(tasks), text)
+            try:
+                progress(len(results) / len(tasks), text)
+            except BaseException as cancelled:
+                finished.throw(cancelled)  # stops the tasks that are waiting; merely dropping them would warn
     return results

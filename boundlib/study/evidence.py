@@ -1,5 +1,6 @@
 """From models' held-out scores to a calibrated posterior, and from that to a floor and an information."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -9,14 +10,14 @@ import numpy as np
 from boundlib.sources.crossfit import Scores
 from boundlib.sources.folds import SHARES, Folds
 from boundlib.sources.members import Member, train_pool
-from boundlib.sources.pool import Pool, fit_pool, stacked
+from boundlib.sources.pool import Likelihood, Pool
 from boundlib.study.estimate import Estimate, error_rate, margin
 from boundlib.study.learning import LearningCurve, shortfall
 from boundlib.theory.bounds import entropy
 
 _LUCK = 4.0
 """The nats over all rows that the luckiest of the models can gain on labels that are pure noise."""
-_UNSEEN = 0.02
+_UNSEEN = 0.03
 """The share of a loss allowed for patterns that no model found."""
 
 
@@ -28,8 +29,9 @@ class Evidence:
         self._pool_up(members)
         if (entropy(folds.prior) - self.losses.mean()) * folds.original.sum() < _LUCK:
             self._pool_up([])
-        labels, on_probe = folds.labels[folds.probe], [self.posterior(size, True) for size in range(len(SHARES))]
-        measures = np.array([[part.mean(dtype=float) for part in _by_row(each, labels)] for each in on_probe])
+        labels = folds.labels[folds.probe]
+        by_size = [_by_row(self._on_probe(size), labels) for size in range(len(SHARES))]
+        measures = np.array([[part.mean(dtype=float) for part in parts] for parts in by_size])
         self._doubts, self._log_losses = measures[:, 1], measures[:, 2]
         weights = self.pool.weights[:-1]
         self._parametric = float(weights @ [member.parametric for member in self.members] / (weights.sum() or 1))
@@ -40,39 +42,41 @@ class Evidence:
         self.floor, self.information = self._floor(), self._information()
 
     def _pool_up(self, members: Sequence[Member]) -> None:
-        self.members, self._pools = tuple(members), []
-        folds, prior = self.folds, self.folds.prior
-        self.pool = Pool(np.ones(1), 0.0, prior)
+        self.members, folds = tuple(members), self.folds
+        self.pool = Pool(np.ones(1), 0.0, folds.prior)
+        self._by_fold, self._by_size = [self.pool] * folds.count, [self.pool] * len(SHARES)
         labels, fold_of = folds.labels[folds.probe], folds.fold[folds.probe]
         counts = np.full(len(labels), folds.original.mean())
-        for size in range(len(SHARES)):
-            pools = [self.pool] * folds.count
-            if members:
-                stack = stacked([member.scores.on_probe(size, folds) for member in members], prior)
-                whole = fit_pool(stack, labels, counts, prior, self.pool if size else None)
-                pools = [fit_pool(stack, labels, counts * (fold_of != k), prior, whole) for k in range(folds.count)]
-                self.pool = self.pool if size else whole
-            self._pools.append(pools)
+        for size in range(len(SHARES) if members else 0):
+            likelihood = Likelihood([each.scores.on_probe(size, folds) for each in members], labels, folds.prior)
+            self._by_size[size] = likelihood.fit(counts, self.pool if size else None)
+            if size == 0:
+                self.pool = self._by_size[0]
+                self._by_fold = [likelihood.fit(counts * (fold_of != k), self.pool) for k in range(folds.count)]
         self.wrong, self.doubts, self.losses = _by_row(self.posterior(), folds.labels)
 
-    def posterior(self, size: int = 0, probe: bool = False) -> np.ndarray:
-        """Held-out P(class | row), for every row or for the probe rows; only those have the smaller sizes."""
-        fold_of = self.folds.fold[self.folds.probe] if probe else self.folds.fold
-        tables = [each.scores.on_probe(size, self.folds) if probe else each.scores.tables[0] for each in self.members]
-        posterior = np.empty((len(fold_of), len(self.pool.prior)), np.float32)
-        for fold, pool in enumerate(self._pools[size]):
-            rows = np.flatnonzero(fold_of == fold)
-            posterior[rows] = pool([table[rows] for table in tables], len(rows))
+    def posterior(self) -> np.ndarray:
+        """Held-out P(class | row)."""
+        posterior = np.empty((len(self.folds.fold), len(self.pool.prior)), np.float32)
+        for fold, pool in enumerate(self._by_fold):
+            rows = np.flatnonzero(self.folds.fold == fold)
+            posterior[rows] = pool([member.scores.tables[0][rows] for member in self.members], len(rows))
         return posterior
+
+    def _on_probe(self, size: int) -> np.ndarray:
+        """The posterior at one size of the learning curve. Only its differences count, so one pool serves all folds."""
+        scores = [member.scores.on_probe(size, self.folds) for member in self.members]
+        return self._by_size[size](scores, len(self.folds.probe))
 
     def _floor(self) -> Estimate:
         """The mean of the counted error and the error that the posterior expects, less what more rows would remove."""
         error = (self.reached.value + self.doubts.mean(dtype=float)) / 2
-        left, reach = shortfall(self._doubts)
+        left, further = shortfall(self._doubts, self._parametric)
         self.shortfall = min(left, 0.6 * error)
         value = min(error - self.shortfall, self.reached.value, 1 - self.pool.prior.max())
         value = value if self.members else self.reached.value
-        low = (1 - _UNSEEN) * min(error, self.reached.value) - reach - (self.reached.value - self.reached.low)
+        doubt = math.hypot(self.reached.value - self.reached.low, further, _UNSEEN * error)
+        low = min(error, self.reached.value) - left - doubt
         return Estimate(value, low, self.reached.high).within(0, 1 - 1 / len(self.pool.prior))
 
     def _information(self) -> Estimate:
@@ -81,9 +85,14 @@ class Evidence:
         gains = -np.log(prior)[self.folds.labels] - self.losses
         shown, loss = gains.mean(dtype=float), self.losses.mean(dtype=float)
         half = margin(gains, self.folds.units) + 2 / self.folds.original.sum()
-        left, reach = shortfall(self._log_losses)
+        left, further = shortfall(self._log_losses, self._parametric)
         self.information_shortfall = min(left, 0.6 * loss)
-        high = shown + half + reach + _UNSEEN * loss + (not self.members) * _LUCK / self.folds.original.sum()
+        high = (
+            shown
+            + left
+            + math.hypot(half, further, _UNSEEN * loss)
+            + (not self.members) * _LUCK / self.folds.original.sum()
+        )
         value = shown + self.information_shortfall if self.members else 0.0
         return Estimate(value, shown - half, high, "nats").within(0, float(entropy(prior)))
 
@@ -103,7 +112,7 @@ class Evidence:
     def as_member(self, name: str) -> Member:
         """The pooled posterior as one model of a larger pool."""
         log_prior = np.log(self.pool.prior).astype(np.float32)
-        tables = tuple(np.log(self.posterior(size, size > 0)) - log_prior for size in range(len(SHARES)))
+        tables = tuple(np.log(self._on_probe(k) if k else self.posterior()) - log_prior for k in range(len(SHARES)))
         return Member(name, Scores(tables), partial(train_pool, self.members, self.pool), self._parametric)
 
 

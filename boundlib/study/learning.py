@@ -7,15 +7,18 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 
-def shortfall(losses: ArrayLike) -> tuple[float, float]:
-    """From a loss at n, n/2 and n/4 rows: how far it has yet to fall, and how far it may.
+def shortfall(losses: ArrayLike, parametric: float = 0.0) -> tuple[float, float]:
+    """From a loss at n, n/2 and n/4 rows: how far it has yet to fall, and how much further it may.
 
-    If the excess falls as 1/n, the two steps add up to three times what is left. If it falls as 1/√n, as that of
-    flexible models does, they add up to what is left. A step out of line with the other is a model that found
-    its pattern all at once, and is not carried on.
+    If the excess falls as n^−α, the two steps add up to 4^α − 1 times what is left. The estimate takes α = 1; the
+    margin allows 0.6 for flexible models and 0.8 for parametric ones. A step out of line with the other is a model
+    that found its pattern all at once, and is not carried on.
     """
     last, earlier = np.maximum(np.diff(losses), 0)
-    return float(min((last + earlier) / 3, 1.5 * last, earlier)), float(np.clip(last + earlier, 2.4 * last, 4 * last))
+    left = min((last + earlier) / 3, 1.5 * last, earlier)
+    return float(left), float(
+        np.clip(last + earlier, 2.4 * last, 4 * last) / (4 ** (0.6 + 0.2 * parametric) - 1) - left
+    )
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,5 +1,7 @@
 """What a study says about any set of its sources. With no names, a method means all the sources together."""
 
+import itertools
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -12,11 +14,12 @@ from boundlib.data.dataset import Dataset, Progress
 from boundlib.data.labels import quoted
 from boundlib.sources.folds import Folds
 from boundlib.sources.workers import silent
-from boundlib.study import shares, verdict
 from boundlib.study.estimate import Estimate
 from boundlib.study.learning import LearningCurve
 from boundlib.study.redundancy import Redundancy
+from boundlib.study.shares import Measure, best_of_each_size, best_within, shapley
 from boundlib.study.subsets import Names
+from boundlib.study.verdict import Verdict, on_data
 from boundlib.theory.channel import Channel
 
 
@@ -137,9 +140,9 @@ class Study(ABC):
         first, *others = (self.channel(name) for name in self._named(names))
         return first.product(*others, seed=self.seed)
 
-    def verdict(self, *names: str) -> verdict.Verdict:
+    def verdict(self, *names: str) -> Verdict:
         """Whether the data is the limit, or there is too little of it to tell, and then how many rows would do."""
-        return verdict.on_data(self.floor(*names), self.reached(*names), self.learning_curve(*names))
+        return on_data(self.floor(*names), self.reached(*names), self.learning_curve(*names))
 
     def _row(self, *names: str) -> dict[str, float]:
         floor, information = self.floor(*names), self.information(*names)
@@ -167,18 +170,28 @@ class Study(ABC):
 
     def shares(self, progress: Progress | None = None) -> pd.DataFrame:
         """Each source's Shapley share of the information: exact up to six sources, and sampled beyond."""
-        return shares.shapley(
-            self.names, lambda *n: self.information(*n).value, self._orders, self.seed, progress or silent
-        )
+        return shapley(self.names, lambda *n: self.information(*n).value, self._orders, self.seed, progress or silent)
 
-    def best_subsets(self) -> pd.DataFrame:
+    def _floor_values(self, progress: Progress | None) -> Measure:
+        """Floors for a search whose length is not known, with progress that creeps towards the end."""
+        asked = itertools.count()
+
+        def floor(*names: str) -> float:
+            (progress or silent)(1 - math.exp(-next(asked) / len(self.names) ** 2), "Trying sets of sources")
+            return self.floor(*names).value
+
+        return floor
+
+    def best_subsets(self, progress: Progress | None = None) -> pd.DataFrame:
         """The set of each size with the lowest floor: exact up to six sources, and grown greedily beyond."""
-        sets = shares.best_of_each_size(self.names, lambda *names: self.floor(*names).value)
+        sets = best_of_each_size(self.names, self._floor_values(progress))
         return pd.DataFrame([{"sources": s} | self._row(*s) for s in sets], pd.Index(map(len, sets), name="size"))
 
-    def best_within(self, budget: float, costs: Mapping[str, float] | Sequence[float]) -> Names:
+    def best_within(
+        self, budget: float, costs: Mapping[str, float] | Sequence[float], progress: Progress | None = None
+    ) -> Names:
         """The sources with the lowest floor whose costs add up to no more than the budget."""
-        return shares.best_within(self.names, lambda *names: self.floor(*names).value, budget, costs)
+        return best_within(self.names, self._floor_values(progress), budget, costs)
 
     def class_floors(self, *names: str) -> pd.DataFrame:
         """For each class: its share of the rows, how often the Bayes rule misses it, and its part of the floor."""

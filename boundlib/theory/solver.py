@@ -66,7 +66,22 @@ def _solve(matrix: np.ndarray, free: np.ndarray, right: np.ndarray) -> np.ndarra
 
 
 @kernel()
-def _newton_step(hessian: np.ndarray, descent: np.ndarray, marginal: np.ndarray) -> np.ndarray:
+def _bold_step(hessian: np.ndarray, descent: np.ndarray, marginal: np.ndarray) -> np.ndarray:
+    """Newton's step with every decision that it would push below zero fixed there. Quick, but it may not descend."""
+    step, free = np.zeros(len(marginal)), np.arange(len(marginal))
+    while len(free):
+        move = _solve(hessian, free, descent - np.dot(hessian, step))
+        falling = marginal[free] + move < 0
+        if not falling.any():
+            step[free] = move
+            break
+        step[free[falling]] = -marginal[free[falling]]
+        free = free[~falling]
+    return step
+
+
+@kernel()
+def _careful_step(hessian: np.ndarray, descent: np.ndarray, marginal: np.ndarray) -> np.ndarray:
     """Lower the quadratic model, fixing a decision at zero each time that the step would push it below."""
     step, free, residual = np.zeros(len(marginal)), np.arange(len(marginal)), descent.copy()
     while len(free):
@@ -105,6 +120,22 @@ def _step_length(weights: np.ndarray, mass: np.ndarray, change: np.ndarray, tota
     return length
 
 
+@kernel(fastmath=True)
+def _feed(table: np.ndarray, weights: np.ndarray, marginal: np.ndarray, mass: np.ndarray, growth: np.ndarray) -> None:
+    """Raise each starved decision to its own best share, in place. Newton's step would at most double it."""
+    for j in np.flatnonzero(growth > 2):
+        for _ in range(20):
+            first, second = 0.0, 0.0
+            for x in range(len(mass)):
+                ratio = table[j, x] / mass[x]
+                first, second = first + weights[x] * ratio, second + weights[x] * ratio**2
+            if first < 1.1:
+                break
+            more = first * (first - 1) / second  # Newton on 1/g, which is nearly straight
+            marginal[j] += more
+            mass += more * table[j]
+
+
 @kernel()
 def best_marginal(table: np.ndarray, weights: np.ndarray, start: np.ndarray) -> tuple[np.ndarray, np.ndarray, float]:
     """The marginal q, the masses A q, and the gap ln max g, by an active-set Newton method from `start`."""
@@ -116,19 +147,23 @@ def best_marginal(table: np.ndarray, weights: np.ndarray, start: np.ndarray) -> 
         gap = np.log(growth.max())
         if gap <= GAP or attempt == _STEPS - 1:
             break
-        if gap > 1 or attempt % 8 == 7:  # Newton at most doubles a starved decision; Blahut–Arimoto feeds it at once
-            marginal[(marginal == 0) & (growth > 2)] = 1e-9
-            marginal *= np.dot(table, weights / _mix(table, marginal))
-            mass = _mix(table, marginal)
-            if attempt % 4 != 3:
-                continue
+        if gap > 0.7 or attempt % 8 == 7:
+            _feed(table, weights, marginal, mass, growth)
             growth = np.dot(table, weights / mass)
+            if attempt % 8 == 7:  # a step of Blahut–Arimoto, which is slow but sure
+                marginal *= growth
+                mass = _mix(table, marginal)
+                growth = np.dot(table, weights / mass)
         wanted = np.flatnonzero((marginal > 0) | (growth > 1 + GAP / 2))
         if gap > 0.05 * last_gap or not np.array_equal(wanted, working):  # else the last Hessian still serves
             working, hessian = wanted, _hessian(table, weights, mass, wanted)
         last_gap = gap
         step = np.zeros(len(marginal))
-        step[working] = _newton_step(hessian, growth[working] - 1, marginal[working])
+        descent = growth[working] - 1
+        move = _bold_step(hessian, descent, marginal[working])
+        if attempt > 40 or np.dot(move, descent - np.dot(hessian, move) / 2) <= 0:
+            move = _careful_step(hessian, descent, marginal[working])
+        step[working] = move
         change = _mix(table, step)
         length = _step_length(weights, mass, change, step.sum())
         marginal = np.maximum(marginal + length * step, 0.0)

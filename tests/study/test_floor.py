@@ -11,7 +11,8 @@ from scipy import sparse, stats
 from scipy.spatial.distance import cdist
 
 import boundlib as bl
-from benchmarks.problems import DEVELOPMENT, problems
+from benchmarks.development import DEVELOPMENT
+from benchmarks.problems import problems
 from boundlib.study.estimate import error_rate
 from boundlib.study.learning import shortfall
 
@@ -41,6 +42,13 @@ def test_the_channel_agrees_with_the_study(study):
     assert channel.prior == pytest.approx(np.bincount(Y) / len(Y), abs=0.002)
     assert study.class_floors().eval("prior * floor").sum() == pytest.approx(study.floor().value)
     assert study.confused_pairs()["error"].sum() == pytest.approx(study.floor().value)
+
+
+@pytest.mark.parametrize("distance", [0.5, 1, 2])
+def test_the_channel_keeps_lopsided_priors(distance):
+    labels = np.random.default_rng(0).choice(3, 900, p=[0.93, 0.05, 0.02])
+    channel = bl.analyze(gaussians(900, noise=2)[0][:, 5:] + distance * np.eye(3)[labels, 1:], labels).channel()
+    assert channel.prior == pytest.approx(np.bincount(labels) / 900, abs=0.002)
 
 
 def test_the_posterior_is_the_true_one(study):
@@ -230,7 +238,7 @@ def test_noise_and_fewer_rows(study):
 def test_the_extrapolation_is_exact_for_its_two_laws():
     rows = np.array([400, 200, 100])
     assert shortfall(0.1 + 8 / rows)[0] == pytest.approx(8 / 400)
-    assert shortfall(0.1 + 1 / np.sqrt(rows))[1] == pytest.approx(1 / 20)
+    assert sum(shortfall(0.1 + rows**-0.6)) == pytest.approx(400**-0.6)
     assert shortfall([0.1, 0.1, 0.5]) == (0, 0)
 
 

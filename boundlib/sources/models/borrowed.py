@@ -1,4 +1,4 @@
-"""scikit-learn classifiers as models: extra trees, and the user's own."""
+"""scikit-learn classifiers as models: a pruned tree, and the user's own."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -40,17 +40,11 @@ def seeded_clone(estimator: Any, seed: int) -> Any:
     return copy.set_params(**dict.fromkeys(unset, seed))
 
 
-def fit_forest(x: np.ndarray, y: np.ndarray, rng: np.random.Generator, trees: int = 60) -> Borrowed:
-    from sklearn.ensemble import ExtraTreesClassifier
-
-    forest = ExtraTreesClassifier(trees, max_features="sqrt", random_state=int(rng.integers(2**31)), n_jobs=1)
-    return Borrowed(forest.fit(x, y), tuple(range(y.max() + 1)), least=0.5 / trees / np.sqrt(y.max() + 1))
-
-
 def fit_tree(x: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> Borrowed:
     """One tree, pruned back to the splits that save more bits than it takes to describe them."""
     from sklearn.tree import DecisionTreeClassifier
 
     bits = 0.8 * np.log2(x.size) + y.max()
     tree = DecisionTreeClassifier(criterion="entropy", min_samples_leaf=8, max_depth=10, ccp_alpha=bits / len(y))
-    return Borrowed(seeded_clone(tree, int(rng.integers(2**31))).fit(x, y), tuple(range(y.max() + 1)), least=0.01)
+    tree.set_params(random_state=rng.integers(2**31))
+    return Borrowed(tree.fit(x, y), tuple(range(y.max() + 1)), least=0.01)
