@@ -82,7 +82,7 @@ def class_figure(decisions: Decisions, shown: Sequence) -> Figure:
     names = ticks(shown, 16)
     bars = style.bars(names, missed, "Floor", "exact", flat=True) | {"width": min(0.1 * len(names), 0.65)}
     traces = [bars, marks.beside(names, missed, map(percent, missed))]
-    across = style.error_axis(1.25, "Missed by the best rule", tickvals=[0, 0.25, 0.5, 0.75, 1])
+    across = style.error_axis(1.25, "Missed by the best rule", tickvals=[0, 0.5, 1], ticktext=["0%", "50%", "100%"])
     return style.figure(traces, across, marks.row_axis(names), showlegend=False, **marks.row_layout(names))
 
 

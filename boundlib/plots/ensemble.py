@@ -7,7 +7,7 @@ from boundlib.data.dataset import Progress
 from boundlib.data.labels import quoted
 from boundlib.plots import curves, marks, steps, subsets
 from boundlib.plots.floors import bold_curve, faint_curves, true_line
-from boundlib.plots.memory import curve_of, frame_of
+from boundlib.plots.memory import curve_notes, curve_of, frame_of
 from boundlib.plots.steps import best_first
 from boundlib.plots.style import Figure, percent
 from boundlib.plots.view import View, prose, strong
@@ -86,6 +86,7 @@ def ensemble_view(
         figures=figures | {"The floor, look by look": repeated},
         tables={"Step by step, with 95 % intervals": steps.steps_table(study, chain, unit)},
         details=details | {"How to read this": _ABOUT},
+        notes=curve_notes(study),
         code=script(study, example, lines, ensemble_view, settings),
     )
 

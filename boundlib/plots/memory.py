@@ -65,6 +65,11 @@ def sketched_curve(channel: Channel) -> Curve:
     return Curve(*np.array(sorted(points)).T)
 
 
+def curve_notes(study: Study) -> list[str]:
+    sketched = "With so many classes the curves are sketched: exact at the ends, and a little high between."
+    return [sketched] if len(study.classes) > _MOST_SOLVED else []
+
+
 @remembered()
 def curve_of(study: Study, names: Names) -> Curve:
     return drawn_curve(study.channel(*names))

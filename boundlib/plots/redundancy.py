@@ -7,7 +7,7 @@ from typing import Any
 from boundlib.data.dataset import Progress
 from boundlib.data.labels import quoted
 from boundlib.plots import excess, marks
-from boundlib.plots.memory import prior_of
+from boundlib.plots.memory import curve_notes, prior_of
 from boundlib.plots.ready import (
     BEST,
     LINEAR,
@@ -124,9 +124,9 @@ def redundancy_view(
     lines = ["# `classifiers` is a dict of your estimators or predictions, as from bl.read_predictions."] * bool(titles)
     lines.append(models[focus].code(named) if focus in models else f"model = classifiers[{titles[focus]!r}]")
     lines.append(f"print(study.redundancy(model{f', sources={list(named)!r}' if named else ''}))")
-    called = models[focus].describe() if focus in models else short(focus, 40)
+    called = models[focus].describe().capitalize() if focus in models else strong(short(focus, 40))
     return View(
-        answer=_answer(study, names, results[focus], called[0].upper() + called[1:] if focus in models else called),
+        answer=_answer(study, names, results[focus], called),
         figures={
             "Classifiers against the curve": excess.plane_figure(study, names, results, focus, unit, right),
             "What each error is made of": excess.split_figure(results, focus, right),
@@ -138,7 +138,7 @@ def redundancy_view(
             "The paper's redundancy r_G": _paper_table(results),
             "How to read this": _ABOUT,
         },
-        notes=notes,
+        notes=notes + curve_notes(study),
         code=script(study, example, lines, redundancy_view, settings, *["classifiers"] * bool(titles)),
     )
 

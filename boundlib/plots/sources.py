@@ -9,7 +9,7 @@ from boundlib.plots import curves, marks
 from boundlib.plots.classes import cause_tables, class_figure, confusion_figure, worst_classes
 from boundlib.plots.floors import Floor, bold_curve, faint_curves, floors_figure, floors_table, true_line
 from boundlib.plots.learning import learning_figure
-from boundlib.plots.memory import frame_of, prior_of
+from boundlib.plots.memory import curve_notes, frame_of, prior_of
 from boundlib.plots.style import Figure, amount, percent
 from boundlib.plots.view import View, prose, strong
 from boundlib.plots.what_if import WhatIf
@@ -79,6 +79,7 @@ def sources_view(
         answer=prose("{}\n\n{}", _sentence(what, fitted, rows[names], classes.class_entropy, unit), comment),
         figures={heading: figure for heading, figure in figures.items() if figure},
         details=details | {"How to read this": _ABOUT},
+        notes=curve_notes(study),
         code=script(study, example, what.code(), sources_view, settings | {"resample": resample, "unit": unit}),
     )
 

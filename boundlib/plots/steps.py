@@ -135,9 +135,8 @@ def count_figure(study: Study, steps: Sequence[Step], best: Sequence[Names]) -> 
         traces.append(marks.truth(*zip(*known, strict=True)))
     told = [k for k in range(len(steps)) if len(study.names) <= 7 or k in (0, len(steps) - 1)]
     texts = [percent(floors[k].value) for k in told]
-    traces.append(
-        marks.words([k + 1 for k in told], [floors[k].high + y["range"][1] / 60 for k in told], texts, "top center")
-    )
+    sides = ["top center" if k + 1 == len(study.names) else "top right" for k in told]
+    traces.append(marks.words([k + 1 for k in told], [floors[k].high + y["range"][1] / 60 for k in told], texts, sides))
     x = _count_axis("Number of sources", len(study.names))
     return style.figure(traces, x, y, height=marks.HEIGHT, showlegend=True)
 

@@ -12,6 +12,7 @@ from boundlib.study.study import Study
 _WIDTH, _ROW, _LEFT, _RIGHT = 640, 26, 170, 560
 _CSS = (
     ".bl-study{max-width:760px}.bl-study table{margin:8px 0}.bl-study table :is(th,td){text-align:left!important}"
+    ".bl-study :is(th,td){padding:3px 20px 3px 4px}"
     ".bl-study svg{max-width:100%;height:auto}"
 )
 

@@ -97,7 +97,7 @@ class WhatIf:
         return lines
 
 
-@remembered(6)
+@remembered(3)
 def _degraded(study: Study, names: Names, changes: tuple, *, progress: Progress) -> Study:
     return study.degraded(*names, **dict(changes), progress=progress)
 

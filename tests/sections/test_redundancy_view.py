@@ -76,7 +76,7 @@ def test_new_predictions_come_to_the_front_and_are_judged_once(made, monkeypatch
     monkeypatch.setattr(study, "redundancy", lambda each, **more: judged.append(each) or original(each, **more), False)
     for predictions, error in (["setosa"] * 150, 2 / 3), (study.data.labels, 0):
         state.classifiers = {"mine": predictions}
-        assert f'mine errs <b style="color:#d55e00">{percent(error)}' in panel.wait().answer
+        assert f'<b>mine</b> errs <b style="color:#d55e00">{percent(error)}' in panel.wait().answer
         panel.set(zoom=False).wait()
     assert len(judged) == 2
 
