@@ -139,6 +139,11 @@ def categories(rng: Rng) -> Sampler:
     )
 
 
+def spectra(rng: Rng) -> Sampler:
+    blur = np.exp(-np.square(np.subtract.outer(np.arange(60), np.arange(60)) / 6)) + 0.02 * np.eye(60)
+    return gaussian(rng, np.pad(0.55 * rng.normal(size=(4, 10)), [(0, 0), (25, 25)]), blur)
+
+
 DEVELOPMENT: Families = {
     "wavy boundary": (3000, waves),
     "shells": (3000, shells),
@@ -162,4 +167,5 @@ DEVELOPMENT: Families = {
     "parities of four": (3000, bits),
     "turned XOR": (3000, turned_xor),
     "coded categories": (3000, categories),
+    "spectra": (2000, spectra),
 }

@@ -57,9 +57,15 @@ def ratings(rng: Rng) -> Sampler:
     return scored(normal(rng, 12), logits)
 
 
-def spectra(rng: Rng) -> Sampler:
-    blur = np.exp(-np.square(np.subtract.outer(np.arange(60), np.arange(60)) / 6)) + 0.02 * np.eye(60)
-    return gaussian(rng, np.pad(0.55 * rng.normal(size=(4, 10)), [(0, 0), (25, 25)]), blur)
+def echoes(rng: Rng) -> Sampler:
+    """Thirty noisy readings of three hidden quantities; the class depends on the readings' means and a difference."""
+    slope = rng.normal(size=3) * 1.5
+
+    def logits(x: np.ndarray) -> np.ndarray:
+        means = x.reshape(len(x), 3, 10).mean(2)
+        return means @ slope + means[:, 0] * means[:, 1] + 6 * (x[:, 0] - x[:, 1])
+
+    return scored(lambda rows: rng.normal(size=(rows, 3)).repeat(10, 1) + 0.1 * rng.normal(size=(rows, 30)), logits)
 
 
 def long_tail(rng: Rng) -> Sampler:
@@ -94,7 +100,7 @@ HELD_OUT: Families = {
     "gated rules": (4000, gates),
     "overdispersed counts": (3000, overdispersed),
     "ordered ratings": (3000, ratings),
-    "spectra": (2000, spectra),
+    "correlated readings": (2000, echoes),
     "100 uneven classes": (5000, long_tail),
     "800 columns, 800 rows": (800, genes),
     "skewed and mislabelled": (3000, skewed_and_flipped),

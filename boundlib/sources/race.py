@@ -58,7 +58,10 @@ def choose_scaler(x: np.ndarray, folds: Folds, same_units: bool) -> scaling.Scal
     sample = folds.training(None, folds.size(5000) / folds.size())
     ordered = np.sort(x[sample], axis=0)
     scalers = [scaling.power(ordered), scaling.standard(ordered), scaling.ranks(ordered)]
-    candidates = [each for each in [scaling.uniform(ordered) if same_units else None, *scalers] if each is not None]
+    candidates: list[scaling.Scaler] = [
+        each for each in [scaling.uniform(ordered) if same_units else None, *scalers] if each is not None
+    ]
+    candidates += filter(None, [scaling.whitened(x[sample], candidates[0])])
     held_out = [trial_rows(folds, fold)[:3000] for fold in trial_folds(folds)]
     trainings = [folds.training(fold, folds.size(5000) / folds.size()) for fold in trial_folds(folds)]
 

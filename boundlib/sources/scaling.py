@@ -88,3 +88,26 @@ def ranks(ordered: np.ndarray) -> Ranks:
     knots = ordered[(shares * len(ordered)).astype(int)].T
     tied = (knots[:, :, None] == knots[:, None, :]) * np.exp(-(scores**2) / 2)
     return Ranks(knots, tied @ scores / tied.sum(2))
+
+
+@dataclass(frozen=True)
+class Whitened:
+    first: Scaler
+    matrix: np.ndarray
+
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        return np.clip(self.first(x) @ self.matrix, -20, 20)
+
+
+def whitened(rows: np.ndarray, first: Scaler) -> Whitened | None:
+    """Strongly correlated columns made uncorrelated, each staying as near itself as it can; else None.
+
+    This one is fitted to the rows as they are. It needs several for each column.
+    """
+    if not 1 < rows.shape[1] <= min(len(rows) / 3, 1000):
+        return None
+    values, axes = np.linalg.eigh(np.cov(first(rows).T))
+    real = values > 1e-10 * values[-1]
+    if not real.any() or values[-1] < 100 * values[real][0]:
+        return None
+    return Whitened(first, (axes[:, real] / np.sqrt(values[real]) @ axes[:, real].T).astype(np.float32))

@@ -42,9 +42,9 @@ def margin(values: np.ndarray, units: np.ndarray) -> float:
     return float(student * np.sqrt(sums @ sums * len(sums) / free) / len(values))
 
 
-def error_rate(wrong: np.ndarray, units: np.ndarray) -> Estimate:
+def error_rate(wrong: np.ndarray, units: np.ndarray, widening: float = 1.0) -> Estimate:
     """Wilson's interval, for as many independent rows as would give the same variance."""
-    rate, half, count = float(wrong.mean(dtype=float)), margin(wrong, units), units.max() + 1
+    rate, half, count = float(wrong.mean(dtype=float)), widening * margin(wrong, units), units.max() + 1
     pull = half**2 / (rate * (1 - rate)) if half else 1.96**2 / count
     middle, half = (rate + pull / 2) / (1 + pull), np.sqrt(half**2 + pull**2 / 4) / (1 + pull)
     return Estimate(rate, middle - half, middle + half).within(0, 1)

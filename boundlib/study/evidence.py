@@ -17,6 +17,8 @@ from boundlib.theory.bounds import entropy
 
 _LUCK = 4.0
 """The nats over all rows that the luckiest of the models can gain on labels that are pure noise."""
+_SHARED_TRAINING = 1.1
+"""Margins widen by this, as the folds' errors are not independent and the models were chosen on some of them."""
 _UNSEEN = 0.03
 """The share of a loss allowed for patterns that no model found."""
 
@@ -35,7 +37,7 @@ class Evidence:
         self._doubts, self._log_losses = measures[:, 1], measures[:, 2]
         weights = self.pool.weights[:-1]
         self._parametric = float(weights @ [member.parametric for member in self.members] / (weights.sum() or 1))
-        self.reached = error_rate(self.wrong, folds.units)
+        self.reached = error_rate(self.wrong, folds.units, _SHARED_TRAINING)
         if not self.members:
             luck = _luck_of_majority(folds)
             self.reached = replace(self.reached, value=self.reached.value + luck, high=self.reached.high + luck)
@@ -64,7 +66,7 @@ class Evidence:
         return posterior
 
     def _on_probe(self, size: int) -> np.ndarray:
-        """The posterior at one size of the learning curve. Only its differences count, so one pool serves all folds."""
+        """The posterior at one size of the learning curve. Only differences count, so one pool serves all folds."""
         scores = [member.scores.on_probe(size, self.folds) for member in self.members]
         return self._by_size[size](scores, len(self.folds.probe))
 
@@ -84,7 +86,7 @@ class Evidence:
         prior = self.pool.prior
         gains = -np.log(prior)[self.folds.labels] - self.losses
         shown, loss = gains.mean(dtype=float), self.losses.mean(dtype=float)
-        half = margin(gains, self.folds.units) + 2 / self.folds.original.sum()
+        half = _SHARED_TRAINING * margin(gains, self.folds.units) + 2 / self.folds.original.sum()
         left, further = shortfall(self._log_losses, self._parametric)
         self.information_shortfall = min(left, 0.6 * loss)
         high = (

@@ -11,14 +11,13 @@ def shortfall(losses: ArrayLike, parametric: float = 0.0) -> tuple[float, float]
     """From a loss at n, n/2 and n/4 rows: how far it has yet to fall, and how much further it may.
 
     If the excess falls as n^−α, the two steps add up to 4^α − 1 times what is left. The estimate takes α = 1; the
-    margin allows 0.6 for flexible models and 0.8 for parametric ones. A step out of line with the other is a model
+    margin allows 0.6 for flexible models and 0.85 for parametric ones. A step out of line with the other is a model
     that found its pattern all at once, and is not carried on.
     """
     last, earlier = np.maximum(np.diff(losses), 0)
     left = min((last + earlier) / 3, 1.5 * last, earlier)
-    return float(left), float(
-        np.clip(last + earlier, 2.4 * last, 4 * last) / (4 ** (0.6 + 0.2 * parametric) - 1) - left
-    )
+    most = np.clip(last + earlier, 2.4 * last, 4 * last) / (4 ** (0.6 + 0.25 * parametric) - 1)
+    return float(left), float(most - left)
 
 
 @dataclass(frozen=True, eq=False)
