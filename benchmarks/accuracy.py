@@ -42,9 +42,8 @@ def run() -> Iterator[tuple[str, str, str]]:
             yield f"{title}: {name}", f"floor off by {row['floor']:.3f}; {best} by {row[best]:.3f}", ""
         closer = f"off by {mean['floor']:.4f}; {mean[best] / mean['floor']:.1f}× closer than {best}"
         yield f"{title} families: floor", closer, "3×"
-        closer = (
-            f"off by {mean['information']:.3f} nats; {mean['neighbour information'] / mean['information']:.1f}× closer"
-        )
+        ratio = mean["neighbour information"] / mean["information"]
+        closer = f"off by {mean['information']:.3f} nats; {ratio:.1f}× closer than three neighbours"
         yield f"{title} families: information", closer, "3×"
         held = f"floor {mean['covered']:.0%}, information {mean['information covered']:.0%} of {len(table)}"
         yield f"{title} families: intervals that hold the truth", held, "90 %"

@@ -158,7 +158,7 @@ class Columns:
         parts: list[Numbers | Levels | Words] = []
         numeric = np.array([types.is_numeric_dtype(kind) for kind in frame.dtypes], bool)
         ids = np.flatnonzero(numeric)[numbering_columns(frame.loc[:, numeric])].tolist()
-        for place in np.flatnonzero(~numeric):
+        for place in np.flatnonzero(~numeric).tolist():
             column = frame.iloc[:, place]
             if column.dtype.kind in "mM" or _holds_numbers(column):
                 numeric[place] = True

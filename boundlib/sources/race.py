@@ -57,10 +57,9 @@ def choose_scaler(x: np.ndarray, folds: Folds, same_units: bool) -> scaling.Scal
     """The scale on which Gaussian classes predict best. The plainer ones start a few nats ahead."""
     sample = folds.training(None, folds.size(5000) / folds.size())
     ordered = np.sort(x[sample], axis=0)
-    scalers = [scaling.power(ordered), scaling.standard(ordered), scaling.ranks(ordered)]
-    candidates: list[scaling.Scaler] = [
-        each for each in [scaling.uniform(ordered) if same_units else None, *scalers] if each is not None
-    ]
+    candidates: list[scaling.Scaler] = [scaling.uniform(ordered)] if same_units else []
+    candidates += filter(None, [scaling.power(ordered)])
+    candidates += [scaling.standard(ordered), scaling.ranks(ordered)]
     candidates += filter(None, [scaling.whitened(x[sample], candidates[0])])
     held_out = [trial_rows(folds, fold)[:3000] for fold in trial_folds(folds)]
     trainings = [folds.training(fold, folds.size(5000) / folds.size()) for fold in trial_folds(folds)]

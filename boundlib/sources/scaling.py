@@ -36,7 +36,7 @@ def standard(ordered: np.ndarray) -> Standard:
 
 def uniform(ordered: np.ndarray) -> Standard:
     """One scale for all columns, where they share a unit."""
-    return Standard(ordered.mean(0), np.float32(np.sqrt(ordered.var(0).mean()) or 1))
+    return Standard(ordered.mean(0), np.array(np.sqrt(ordered.var(0).mean()) or 1, np.float32))
 
 
 def _box_cox(x: np.ndarray, power: float) -> np.ndarray:

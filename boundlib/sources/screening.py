@@ -103,7 +103,7 @@ def _binned(x: np.ndarray, ordered: np.ndarray, levels: int) -> np.ndarray:
     """Quantile bins [column, row]. A cut at a column's largest value moves under it, so that 0/1 columns split."""
     binned = np.zeros(x.shape, np.uint8)
     for cut in ordered[:, np.arange(1, levels) * x.shape[1] // levels].T:
-        binned += x > np.where(cut == ordered[:, -1], np.nextafter(cut, -np.inf), cut)[:, None]
+        binned += x > np.minimum(cut, np.nextafter(ordered[:, -1], -np.inf))[:, None]
     return binned
 
 

@@ -67,7 +67,8 @@ def bumps(x: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> Basis:
         if 2 < len(distinct) <= 16:
             centres, width = distinct, np.diff(distinct).min() / 2
         elif len(distinct) > 16:
-            centres, width = np.linspace(*np.quantile(distinct, [0.02, 0.98]), 7, retstep=True)
+            low, high = np.quantile(distinct, [0.02, 0.98])
+            centres, width = np.linspace(low, high, 7), (high - low) / 6
         else:
             continue
         parts.append(np.array(np.broadcast_arrays(column, centres, 1.2 * width)))

@@ -50,7 +50,7 @@ def split(excess: Estimate, decisions: np.ndarray, channel: Channel) -> tuple[fl
     rate = float(entropy(shares))
     surprises = -np.log(np.maximum(shares, 1e-300))
     half = 1.96 * np.sqrt(shares @ (surprises - rate) ** 2 / len(decisions))
-    costs = channel.error(np.maximum([rate, rate + half, rate - half], 0)) - channel.bayes_error
+    costs = channel.error((rate + half * np.array([0, 1, -1])).clip(0)) - channel.bayes_error
     coarse = Estimate(min(costs[0], excess.value), costs[1], min(costs[2], excess.high))
     rest = Estimate(excess.value - coarse.value, excess.low - coarse.high, excess.high - coarse.low)
     return rate, coarse, rest.within(0, 1)

@@ -113,8 +113,8 @@ class Study(ABC):
         """What the sources `after` gain over a part of them, where nothing pairs the two estimates."""
         measure, sign = (self.information, -1) if information else (self.floor, 1)
         was, now = measure(*before), measure(*after)
-        ends = sorted([sign * (was.low - now.low), sign * (was.high - now.high)])
-        return Estimate(sign * (was.value - now.value), *ends, was.unit).within(0)
+        low, high = sorted([sign * (was.low - now.low), sign * (was.high - now.high)])
+        return Estimate(sign * (was.value - now.value), low, high, was.unit).within(0)
 
     def _gain(self, names: Names, given: Iterable[str] | str | None, information: bool) -> Estimate:
         names = self._named(names)

@@ -89,7 +89,7 @@ def _careful_step(hessian: np.ndarray, descent: np.ndarray, marginal: np.ndarray
         length, blocking = 1.0, -1
         for i, j in enumerate(free):
             if marginal[j] + step[j] + length * move[i] < 0:
-                length, blocking = max(marginal[j] + step[j], 0.0) / -move[i], j
+                length, blocking = max(marginal[j] + step[j], 0.0) / -move[i], int(j)
         kept = 0
         for i in range(len(free)):
             j = free[i]

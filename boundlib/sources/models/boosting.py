@@ -33,10 +33,10 @@ def _best_split(
     sums, counts = np.zeros((_BINS, classes), np.float32), np.zeros(_BINS, np.int64)
     for column in columns:
         for n, i in enumerate(rows):
-            b = binned[column, i]
-            counts[b] += 1
+            place = binned[column, i]
+            counts[place] += 1
             for k in range(classes):
-                sums[b, k] += centred[n, k]
+                sums[place, k] += centred[n, k]
         total[:], left = 0, 0
         for b in range(_BINS):
             if counts[b]:
@@ -85,15 +85,15 @@ def _boost(
                     waiting.append((2 * node + 2, rows[~left]))
                     continue
             pushed, stiffness = np.zeros(classes), np.full(classes, _RIDGE)
-            for i in rows:
+            for row in rows:
                 for k in range(classes):
-                    pushed[k] += slopes[i, k]
-                    stiffness[k] += curvature[i, k]
+                    pushed[k] += slopes[row, k]
+                    stiffness[k] += curvature[row, k]
             leaves[tree, node] = rate * np.clip(pushed / stiffness, -3, 3) * (classes - 1) / classes
             factor = np.exp(leaves[tree, node])
-            for i in rows:
+            for row in rows:
                 for k in range(classes):
-                    odds[i, k] *= factor[k]
+                    odds[row, k] *= factor[k]
         if idle == 6:
             return splits[: tree + 1], leaves[: tree + 1]
     return splits, leaves

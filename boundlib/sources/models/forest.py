@@ -39,7 +39,7 @@ def _random_split(
             size, square, rest = size + left[k], square + float(left[k]) ** 2, rest + float(total[k] - left[k]) ** 2
         purity, tries = square / size + rest / (len(rows) - size), tries - 1
         if purity > best:
-            best, best_column, best_cut = purity, order[place], cut
+            best, best_column, best_cut = purity, order[place], float(cut)
         if tries == 0:
             break
     return best_column, best_cut
