@@ -9,6 +9,7 @@ from pandas.api import types
 
 from boundlib.data import limits
 from boundlib.data.labels import counted, folded, quoted
+from boundlib.sources.dates import date_formats, with_dates
 from boundlib.sources.identifiers import is_clock, names_rows, numbering_columns
 
 _MOST_LEVELS = 200
@@ -150,11 +151,14 @@ class Columns:
     """Encodes this table, and new rows like it."""
 
     names: pd.Index
+    date_formats: dict[int, str]
     parts: tuple[Numbers | Levels | Words, ...]
     notes: tuple[str, ...]
 
     @classmethod
     def of(cls, frame: pd.DataFrame, subject: str) -> "Columns":
+        formats = date_formats(frame)
+        frame = with_dates(frame, formats)
         parts: list[Numbers | Levels | Words] = []
         numeric = np.array([types.is_numeric_dtype(kind) for kind in frame.dtypes], bool)
         ids = np.flatnonzero(numeric)[numbering_columns(frame.loc[:, numeric])].tolist()
@@ -185,7 +189,7 @@ class Columns:
             f"In {subject}, {counted(gaps, 'gap')} took the column's median, flagged so that the models know.": gaps,
             f"No column of {subject} varies usefully, so it says nothing about the class.": not parts,
         }
-        return cls(frame.columns, tuple(parts), tuple(note for note, holds in notes.items() if holds))
+        return cls(frame.columns, formats, tuple(parts), tuple(note for note, holds in notes.items() if holds))
 
     def __call__(self, source: Any) -> np.ndarray:
         frame = as_frame(source)
@@ -197,6 +201,7 @@ class Columns:
             raise ValueError(f"the columns must be {quoted(self.names)}, not {quoted(frame.columns)}")
         if frame.shape[1] != len(self.names):
             raise ValueError(f"there are {counted(frame.shape[1], 'column')} where the study had {len(self.names)}")
+        frame = with_dates(frame, self.date_formats)
         tables = [table for part in self.parts if (table := part(frame)).shape[1]]
         return tables[0] if len(tables) == 1 else np.hstack(tables or [np.zeros((len(frame), 1), np.float32)])
 

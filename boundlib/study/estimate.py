@@ -30,8 +30,12 @@ class Estimate:
     def __repr__(self) -> str:
         if self.unit == "nats":
             return f"{self.value:.3f} nats ({self.low:.3f}–{self.high:.3f})"
-        digits = 2 if self.high < 0.01 else 1
-        return f"{100 * self.value:.{digits}f} % ({100 * self.low:.{digits}f}–{100 * self.high:.{digits}f} %)"
+        return f"{percent(self.value)} ({percent(self.low).removesuffix(' %')}–{percent(self.high)})"
+
+
+def percent(share: float) -> str:
+    """An error for reading: "1.2 %", with a second decimal where one would show a small error as none."""
+    return f"{100 * share:z.{2 if 5e-5 <= abs(share) < 1e-3 else 1}f} %"
 
 
 def margin(values: np.ndarray, units: np.ndarray) -> float:

@@ -101,8 +101,8 @@ class Evidence:
     def learning_curve(self) -> LearningCurve:
         """Rows are counted as the user has them, the held-out fold included."""
         rows = np.round(len(self.wrong) * self.folds.size() * np.array(SHARES[::-1])).astype(int)
-        error = self.reached.value + self._doubts[::-1] - self._doubts[0]
-        return LearningCurve.through(rows, error, self.floor.low, self.floor.value)
+        error = self.reached.value + (self._doubts[::-1] - self._doubts[0])
+        return LearningCurve(rows, error, self.floor.value)
 
     def outdoes(self, other: "Evidence", sureness: float) -> bool:
         """Whether its log-loss is lower by more than that many 95 % margins of the paired difference."""

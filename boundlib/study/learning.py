@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from boundlib.study.estimate import percent
+
 
 def shortfall(losses: ArrayLike, parametric: float = 0.0) -> tuple[float, float]:
     """From a loss at n, n/2 and n/4 rows: how far it has yet to fall, and how much further it may.
@@ -27,20 +29,18 @@ class LearningCurve:
     rows: np.ndarray
     error: np.ndarray
     limit: float
-    """Where the curve is taken to end."""
-    exponent: float
+    """The estimated floor, where the curve is taken to end."""
 
-    @classmethod
-    def through(cls, rows: np.ndarray, error: np.ndarray, low: float, value: float) -> "LearningCurve":
-        """A power law whose end lies between the floor's low end and its value."""
-        earlier, last = np.maximum(-np.diff(error), 1e-9)
-        exponent = float(np.clip(np.log2(earlier / last), 0.5, 1))
-        return cls(rows, error, float(np.clip(error[-1] - last / (2**exponent - 1), low, value)), exponent)
+    @property
+    def exponent(self) -> float:
+        """The α of n^−α that the two measured steps suggest, kept between 1/2 and 1."""
+        earlier, last = np.maximum(-np.diff(self.error), 1e-9)
+        return float(np.clip(np.log2(earlier / last), 0.5, 1))
 
     def projected(self, rows: ArrayLike) -> Any:
-        """The error to expect with that many rows: an extrapolation."""
-        return self.limit + (self.error[-1] - self.limit) * (self.rows[-1] / np.asarray(rows)) ** self.exponent
+        """The error to expect with that many rows, if its excess over the floor falls as 1/n: an extrapolation."""
+        return self.limit + (self.error[-1] - self.limit) * self.rows[-1] / np.asarray(rows)
 
     def __repr__(self) -> str:
-        steps = (f"{100 * error:.1f} % with {rows:,} rows" for rows, error in zip(self.rows, self.error, strict=True))
+        steps = (f"{percent(error)} with {rows:,} rows" for rows, error in zip(self.rows, self.error, strict=True))
         return "Learning curve: " + ", ".join(steps)

@@ -12,7 +12,7 @@ from boundlib.sources.folds import Folds
 from boundlib.sources.members import own_scores
 from boundlib.sources.models import log_softmax
 from boundlib.sources.sample import prepare
-from boundlib.sources.workers import silent, stretch
+from boundlib.sources.workers import stretch
 from boundlib.study.estimate import Estimate, margin
 from boundlib.study.judging import judge
 from boundlib.study.learning import LearningCurve
@@ -82,17 +82,10 @@ class PairedStudy(Study):
         low = value.value - half if now.best.outdoes(was, 1.2) else 0
         return replace(value, low=low, high=value.value + half if before != after else 0).within(0)
 
-    def redundancy(
-        self,
-        classifier: Any,
-        classes: Any = None,
-        *,
-        sources: Iterable[str] | str = (),
-        progress: Progress | None = None,
-    ) -> Redundancy:
-        names, sample = self._named(sources), self._sample
+    def _judge(self, classifier: Any, classes: Any, names: Names, progress: Progress) -> Redundancy:
+        sample = self._sample
         if hasattr(classifier, "fit"):
-            scores, decisions = own_scores(classifier, names, sample, 1.0, progress or silent)
+            scores, decisions = own_scores(classifier, names, sample, 1.0, progress)
             confidence = np.exp(log_softmax(scores).max(1)) if hasattr(classifier, "predict_proba") else None
         else:
             decisions, confidence = read_decisions(classifier, classes, self.classes, sample.labelled)
@@ -104,28 +97,18 @@ class PairedStudy(Study):
 
         return PooledClassifier.from_evidence(self._figures(names).best, self._sample, self._named(names))
 
-    def degraded(
-        self,
-        *names: str,
-        noise: float = 0.0,
-        rows: int | None = None,
-        seed: int | None = None,
-        progress: Progress | None = None,
-    ) -> Study:
-        if not 0 <= noise < np.inf or (rows is not None and rows < 1):
-            raise ValueError(f"the noise must be zero or more and the rows positive, not {noise} and {rows}")
-        seed, folds = self.seed if seed is None else seed, self._sample.folds
-        share = min((rows or self.rows) / self.rows, 1.0)
+    def _degrade(self, names: Names, noise: float, rows: int, seed: int, progress: Progress) -> Study:
+        folds, share = self._sample.folds, rows / self.rows
         if noise == 0 and share == 1 and seed == self.seed:
             return self
         rng = np.random.default_rng(seed)
         place = pd.Series(rng.random(self.rows)).groupby(folds.labels).rank().to_numpy()
         kept = np.flatnonzero(place <= np.maximum(np.round(share * np.bincount(folds.labels)), 2)[folds.labels])
         sources = {}
-        for name in self._named(names):
+        for name in names:
             table = self.features(name)
             jitter = np.random.default_rng([seed, self.names.index(name)]).standard_normal(table.shape, np.float32)
             sources[name] = table[kept] + np.float32(noise) * table.std(0) * jitter[kept]
         grouped = folds.units.max() + 1 < self.rows
         labels, groups = np.array(self.classes)[folds.labels[kept]], folds.units[kept] if grouped else None
-        return PairedStudy(Dataset(self.data.name, sources, labels, groups), seed, {}, progress or silent)
+        return PairedStudy(Dataset(self.data.name, sources, labels, groups), seed, {}, progress)

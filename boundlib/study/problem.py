@@ -8,9 +8,8 @@ import numpy as np
 import pandas as pd
 
 from boundlib.study.directions import study_directions
-from boundlib.study.estimate import error_rate, margin
+from boundlib.study.estimate import error_rate, margin, percent
 from boundlib.study.study import Study
-from boundlib.study.verdict import percent
 from boundlib.theory.linear import exact_fit_filter
 from boundlib.theory.sample_size import sample_size, vc_sample_size
 

@@ -62,6 +62,8 @@ class Study(ABC):
         """The held-out, calibrated P(class | row)."""
 
     @abstractmethod
+    def _judge(self, classifier: Any, classes: Any, names: Names, progress: Progress) -> Redundancy: ...
+
     def redundancy(
         self,
         classifier: Any,
@@ -74,6 +76,7 @@ class Study(ABC):
 
         `classes` names the columns of scores. `sources` are those that the classifier sees.
         """
+        return self._judge(classifier, classes, self._named(sources), progress or silent)
 
     def labels(self, *names: str) -> np.ndarray:
         """Each row's class, as its position in `classes`."""
@@ -100,6 +103,12 @@ class Study(ABC):
         progress: Progress | None = None,
     ) -> "Study":
         """A new study of these sources, on fewer rows and with `noise` standard deviations added to each column."""
+        if not 0 <= noise < np.inf or (rows is not None and rows < 1):
+            raise ValueError(f"the noise must be zero or more and the rows positive, not {noise} and {rows}")
+        rows, seed = min(rows or self.rows, self.rows), self.seed if seed is None else seed
+        return self._degrade(self._named(names), noise, rows, seed, progress or silent)
+
+    def _degrade(self, names: Names, noise: float, rows: int, seed: int, progress: Progress) -> "Study":
         raise self._needs_rows()
 
     def _needs_rows(self) -> ValueError:

@@ -10,7 +10,7 @@ import pandas as pd
 from boundlib.data.dataset import Dataset, Progress
 from boundlib.data.labels import quoted
 from boundlib.sources.folds import Folds
-from boundlib.sources.workers import silent, stretch
+from boundlib.sources.workers import stretch
 from boundlib.study.estimate import Estimate
 from boundlib.study.learning import LearningCurve
 from boundlib.study.paired import PairedStudy
@@ -119,29 +119,15 @@ class UnpairedStudy(Study):
     def model(self, *names: str) -> Any:
         return self._one(names).model()
 
-    def redundancy(
-        self,
-        classifier: Any,
-        classes: Any = None,
-        *,
-        sources: Iterable[str] | str = (),
-        progress: Progress | None = None,
-    ) -> Redundancy:
-        return self._one(sources).redundancy(classifier, classes, progress=progress)
+    def _judge(self, classifier: Any, classes: Any, names: Names, progress: Progress) -> Redundancy:
+        return self._one(names).redundancy(classifier, classes, progress=progress)
 
-    def degraded(
-        self,
-        *names: str,
-        noise: float = 0.0,
-        rows: int | None = None,
-        seed: int | None = None,
-        progress: Progress | None = None,
-    ) -> Study:
+    def _degrade(self, names: Names, noise: float, rows: int, seed: int, progress: Progress) -> Study:
         """`rows` counts all the study's rows, and each source keeps its share of them."""
-        parts, names = {}, self._named(names)
+        parts = {}
         for place, name in enumerate(names):
-            part, watch = self._parts[name], stretch(progress or silent, place / len(names), (place + 1) / len(names))
-            own_rows = rows and max(round(rows * part.rows / self.rows), 1)
+            part, watch = self._parts[name], stretch(progress, place / len(names), (place + 1) / len(names))
+            own_rows = max(round(rows * part.rows / self.rows), 1)
             parts[name] = part.degraded(noise=noise, rows=own_rows, seed=seed, progress=watch)
         return UnpairedStudy(
             replace(self.data, sources={n: self.data.sources[n] for n in names}, true_floors={}), parts

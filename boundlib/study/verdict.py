@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from boundlib.study.estimate import Estimate
+from boundlib.study.estimate import Estimate, percent
 from boundlib.study.learning import LearningCurve
 
 _TOO_WIDE = 0.08
@@ -25,10 +25,6 @@ class Verdict:
         return self.text
 
 
-def percent(share: float) -> str:
-    return f"{100 * share:.{2 if 0 < share < 0.001 else 1}f} %"
-
-
 def on_data(floor: Estimate, reached: Estimate, curve: LearningCurve | None) -> Verdict:
     """Whether these rows pin the floor down."""
     width = floor.high - floor.low
@@ -44,7 +40,7 @@ def on_data(floor: Estimate, reached: Estimate, curve: LearningCurve | None) -> 
     rows = curve.rows[-1] * np.geomspace(1, 1000, 200)
     widths = sampling * np.sqrt(rows[0] / rows) + (width - sampling) * (rows[0] / rows) ** curve.exponent
     needed = int(float(f"{rows[np.argmax(widths <= max(min(_NARROW, width / 2), widths[-1]))]:.2g}"))
-    hope = f", and may bring that error to about {percent(curve.projected(needed))}" if falling else ""
+    hope = f", and may bring that error to {percent(curve.projected(needed))} or less" if falling else ""
     opening = "There is too little data to tell" if width > _TOO_WIDE else "The number of rows is the limit"
     return Verdict(
         "rows",

@@ -1,6 +1,5 @@
 """The study of soft labels alone. With no hard labels, the class of an object is what one more voter would say."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from boundlib.study.judging import judge
 from boundlib.study.redundancy import Redundancy, read_decisions
 from boundlib.study.sharpen import sharpened
 from boundlib.study.study import Study
+from boundlib.study.subsets import Names
 from boundlib.theory.bounds import entropy
 from boundlib.theory.channel import Channel
 
@@ -74,19 +74,12 @@ class VotedStudy(Study):
     def posterior(self, *names: str) -> pd.DataFrame:
         return pd.DataFrame(self._shares, self._index, list(self.classes))
 
-    def redundancy(
-        self,
-        classifier: Any,
-        classes: Any = None,
-        *,
-        sources: Iterable[str] | str = (),
-        progress: Progress | None = None,
-    ) -> Redundancy:
+    def _judge(self, classifier: Any, classes: Any, names: Names, progress: Progress) -> Redundancy:
         if hasattr(classifier, "fit"):
             raise self._needs_rows()
         decisions, confidence = read_decisions(classifier, classes, self.classes, np.ones(self.rows, bool))
         wrong = 1 - self._shares[self._units, decisions] * (decisions >= 0)
-        return judge(self, self._named(sources), decisions, confidence, wrong, self._held_out, self._units)
+        return judge(self, names, decisions, confidence, wrong, self._held_out, self._units)
 
 
 def _held_out_error(counts: np.ndarray) -> np.ndarray:

@@ -206,6 +206,12 @@ def test_text_columns_free_text_and_informative_gaps():
         assert bl.analyze(pd.DataFrame({"clue": column}), Y[:600]).floor().value == pytest.approx(0.1, abs=0.03)
 
 
+@pytest.mark.parametrize("form", ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%Y %H:%M"])
+def test_dates_typed_as_text_keep_their_order(form):
+    days = pd.Series(pd.Timestamp("1990") + pd.to_timedelta((X[:300].sum(1) * 1000).round(), "D"))
+    assert bl.analyze(days.dt.strftime(form), Y[:300]).floor() == bl.analyze(days, Y[:300]).floor()
+
+
 def test_sparse_matrices(small):
     assert bl.analyze(sparse.csr_array(X[:300]), Y[:300]).floor().value == pytest.approx(small.floor().value, abs=0.02)
     wide = sparse.hstack([sparse.random_array((300, 200_000), density=1e-5, rng=0), X[:300]])
