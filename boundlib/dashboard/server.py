@@ -72,6 +72,9 @@ class _Kernels(AsyncMappingKernelManager):
         """At once, however busy the kernel is: it has nothing to save."""
         await super().shutdown_kernel(kernel_id, now=True)
 
+    async def shutdown_all(self, now: bool = True) -> None:  # type: ignore[override]
+        await super().shutdown_all(now=True)
+
     async def cull_kernel_if_idle(self, kernel_id: str) -> None:
         since = self._alone_since.pop(kernel_id, time.monotonic())
         if self.kernel_model(kernel_id)["connections"]:

@@ -18,12 +18,15 @@ def saved(page, button):
 def test_moving_the_sliders_changes_every_figure(visit, title):
     page = visit()
     go_to(page, title)
+    if title == "Ensemble gain":  # there a slider chooses the sources
+        page.get_by_role("button", name="Half the budget").click()
     settle(page)
     before = figures(page)
     assert before
     for slider in page.locator("input[type=range]:visible").all():
-        low, high, now = slider.evaluate("input => [input.min, input.max, input.value].map(Number)")
-        slider.press("PageUp" if now - low < high - now else "PageDown")
+        key = "PageUp" if slider.evaluate("input => +input.value === +input.min") else "PageDown"
+        for _ in range(3):
+            slider.press(key)
         settle(page)
     expect(page.locator(".bl-status[data-kind=error]:visible")).to_have_count(0)
     assert [old != new for old, new in zip(before, figures(page), strict=True)] == [True] * len(before)

@@ -3,7 +3,7 @@ function render({ model, el }) {
   const menu = make("select", { name: "example", ariaLabel: "Data", onchange: () => choose(menu.value) });
   const [size, credit] = [make("div.bl-size"), make("div.bl-help")];
   const status = statusLine(model, () => choose(model.get("asked")));
-  el.append(make("div.bl.bl-data", {}, make("label", {}, "Data", menu), make("div.bl-about", {}, size, credit), status));
+  el.append(make("div.bl.bl-data", {}, make("label", {}, "Data", menu), status, make("div.bl-about", {}, size, credit)));
 
   function show() {
     const about = model.get("about");

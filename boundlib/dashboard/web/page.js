@@ -22,6 +22,11 @@ addEventListener("beforeunload", () => (leaving = true));
 // A page restored by the Back button has already freed its kernel.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
 
+// In a lesson, a panel with plots is wider than the prose.
+addEventListener("boundlib-drawn", ({ target }) => {
+  if (target.querySelector(".bl-plot")) target.closest(".bl-output")?.classList.add("bl-with-plots");
+});
+
 function stopped() {
   const dialog = document.getElementById("stopped");
   if (!leaving && !dialog.open) dialog.showModal();
@@ -40,6 +45,7 @@ function watch(kernel) {
 async function showWidgets(manager) {
   watch(manager.kernel);
   if (!manager.restoredStatus) await new Promise((resolve) => manager.restored.connect(resolve));
+  document.getElementById("starting")?.remove();
   for (const place of document.querySelectorAll("[data-widget]")) {
     const { luminoWidget } = await manager.create_view(await manager.get_model(place.dataset.widget));
     luminoWidget.constructor.attach(luminoWidget, place);

@@ -70,7 +70,7 @@ async function render({ model, el }) {
   const [code, link] = [copyFold("Show as Python"), copyFold("Link to this view")];
   const main = make("div.bl-main", {}, answer, make("div.bl-float", {}, statusLine(model, () => change({}))));
   const title = make("div", {}, question && make("h2", {}, question), intro && make("p", {}, intro));
-  const head = make("div.bl-head", {}, title, make("div.bl-own-unit", { hidden: !units }, unit.node));
+  const head = make("div.bl-head", { hidden: !(question || intro || units) }, title, make("div.bl-own-unit", { hidden: !units }, unit.node));
   const root = make("div.bl.bl-panel", {}, head, scenarios, make("div.bl-body", {}, side, main));
   root.dataset.name = name;
   answer.ariaLive = "polite";
@@ -107,7 +107,10 @@ async function render({ model, el }) {
     scenarios.replaceChildren(...form.chips);
     form.show(settings);
   });
-  model.on("change:status", () => (model.get("status").error || model.get("status").cancelled) && (root.ariaBusy = false));
+  follow(model, "status", ({ error, cancelled, waiting }) => {
+    main.classList.toggle("bl-outdated", Boolean(error || cancelled || waiting));
+    if (error || cancelled) root.ariaBusy = false;
+  });
 
   model.send({ do: "hello" });
   const linked = settingsInAddress(name);
