@@ -18,6 +18,7 @@ from tornado.ioloop import IOLoop
 from traitlets.config import Config
 from voila.app import Voila
 from voila.tornado.handler import TornadoVoilaHandler
+from voila.tornado.kernel_websocket_handler import VoilaKernelWebsocketHandler
 
 from boundlib.dashboard.folders import WEB, notebooks_folder
 from boundlib.plots.assets import STYLESHEET, plotly_script
@@ -104,6 +105,12 @@ class _Page(TornadoVoilaHandler):
             raise
 
 
+class _Socket(VoilaKernelWebsocketHandler):
+    async def open(self, kernel_id: str) -> None:
+        self.set_nodelay(True)  # or TCP holds a drawing back for 40 ms, behind the small messages before it
+        await super().open(kernel_id)
+
+
 class _Server(Voila):
     def init_handlers(self) -> list:
         """Voila's own routes, but with a list of pages in place of its routes to any file or notebook."""
@@ -112,7 +119,12 @@ class _Server(Voila):
         folder = notebooks_folder()
         pages = [file.relative_to(folder).as_posix() for file in folder.glob("lessons/*.ipynb")]
         kept = [handler for handler in handlers[:-1] if not re.search("/voila/(files|query)/", handler[0])]
-        return [*kept, ("/({})".format("|".join(map(re.escape, ["", DASHBOARD, *pages]))), _Page, options)]
+        socket_route = next(handler[0] for handler in kept if handler[1] is VoilaKernelWebsocketHandler)
+        return [
+            (socket_route, _Socket),
+            *kept,
+            ("/({})".format("|".join(map(re.escape, ["", DASHBOARD, *pages]))), _Page, options),
+        ]
 
 
 def _free_port(host: str, port: int | None) -> int:

@@ -12,7 +12,7 @@ function loadPlotly(model) {
 }
 
 // One figure. It draws only while it has a width (so not in a closed fold or a hidden section), and follows that width.
-// Scrolled out of sight, it waits for a call of `draw`.
+// Scrolled mostly out of sight, it waits for a call of `draw`.
 function plot(Plotly) {
   const canvas = make("div.bl-plot");
   let wanted, drawn, inSight;
@@ -24,7 +24,7 @@ function plot(Plotly) {
     Plotly.react(canvas, data, { ...layout, width }, config);
   }
   const sizes = new ResizeObserver(() => requestAnimationFrame(draw));
-  const sight = new IntersectionObserver((entries) => (inSight = entries.at(-1).isIntersecting) && draw());
+  const sight = new IntersectionObserver((entries) => (inSight = entries.at(-1).intersectionRatio >= 0.3) && draw(), { threshold: 0.3 });
   sizes.observe(canvas);
   sight.observe(canvas);
   return {
