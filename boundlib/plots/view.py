@@ -66,7 +66,7 @@ def columns_of(table: Table) -> list[tuple[Any, Any]]:
 
 def _cell(value: Any) -> str:
     if isinstance(value, float | np.floating):
-        return "–" if np.isnan(value) else f"{value:,.0f}" if abs(value) >= 1e4 else f"{value:z.4g}"
+        return "–" if np.isnan(value) else f"{value:,.0f}" if abs(float(value)) >= 1e4 else f"{value:z.4g}"
     return "–" if value is None else str(value)
 
 
