@@ -11,9 +11,9 @@ from boundlib.data import limits
 from boundlib.data.labels import counted, folded, quoted
 from boundlib.sources.dates import date_formats, with_dates
 from boundlib.sources.identifiers import is_clock, names_rows, numbering_columns
+from boundlib.sources.wide import Words
 
-_MOST_LEVELS = 200
-_DENSE_CELLS = 50_000_000
+_MOST_FLAGS = 50
 _CHUNK = 2_000_000  # cells
 
 
@@ -22,9 +22,24 @@ def is_sparse(source: Any) -> bool:
 
 
 def as_frame(source: Any) -> pd.DataFrame:
-    if isinstance(source, pd.DataFrame):
+    """A column with a vector in each cell, as embeddings are often kept, becomes as many columns."""
+    if not isinstance(source, pd.DataFrame):
+        source = pd.DataFrame(source.toarray() if is_sparse(source) else source, copy=False).infer_objects()
+    kinds = [kind.kind for kind in source.dtypes]
+    if "c" in kinds:
+        raise ValueError(f"column {source.columns[kinds.index('c')]!r} is complex; give its two parts as two columns")
+    packed = [at for at, kind in enumerate(kinds) if kind == "O" and source.iloc[:50, at].map(types.is_list_like).any()]
+    if not packed:
         return source
-    return pd.DataFrame(source.toarray() if is_sparse(source) else source, copy=False).infer_objects()
+    parts = [_unpacked(column) if at in packed else column for at, (_, column) in enumerate(source.items())]
+    return pd.concat(parts, axis=1)
+
+
+def _unpacked(column: pd.Series) -> pd.DataFrame:
+    try:
+        return pd.DataFrame(np.array(column.tolist(), float), column.index).add_prefix(f"{column.name} ")
+    except (ValueError, TypeError):
+        raise ValueError(f"column {column.name!r} holds lists; they must all be numbers, and of one length") from None
 
 
 def _floats(frame: pd.DataFrame) -> np.ndarray:
@@ -58,7 +73,7 @@ class Numbers:
         for start in range(0, len(frame), step := _CHUNK // count + 1):
             values = _floats(frame.iloc[start : start + step, self.places])
             gaps = np.isnan(values)
-            values = (np.where(gaps, self.fill, values) - self.offset) / self.scale
+            values = ((np.where(gaps, self.fill, values) - self.offset) / self.scale).clip(-1e15, 1e15)
             table[start : start + step, :count], table[start : start + step, count:] = values, gaps[:, self.flagged]
         return table
 
@@ -73,10 +88,11 @@ def _numbers(frame: pd.DataFrame, places: np.ndarray) -> tuple[Numbers, int]:
     varies = (high > low) | ((gaps > 0) & (gaps < len(frame)))
     places, low, high, gaps = places[varies], low[varies], high[varies], gaps[varies]
     sample = np.sort(np.vstack([_floats(frame.iloc[:: len(frame) // 5000 + 1, places]), low]), axis=0)
-    fill = sample[np.isfinite(sample).sum(0) // 2, np.arange(len(places))]
-    span = np.where(high > low, high - low, 1)
-    odd = (np.abs(low) > 1000 * span) | (np.abs(np.log10(span)) > 12)
-    return Numbers(places, fill, odd * low, np.where(odd, span, 1), np.flatnonzero(gaps)), int(gaps.sum())
+    places_in_sample = (np.isfinite(sample).sum(0) * np.array([[0.25], [0.5], [0.75]])).astype(int)
+    lower, fill, upper = np.take_along_axis(sample, places_in_sample, 0)
+    span = np.select([upper > lower, high > low], [upper - lower, high - low], 1)  # a wild value must not set the scale
+    odd = (np.abs(fill) > 1000 * span) | (np.abs(np.log10(span)) > 9)
+    return Numbers(places, fill, odd * fill, np.where(odd, span, 1), np.flatnonzero(gaps)), int(gaps.sum())
 
 
 def _keys(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
@@ -87,63 +103,17 @@ def _keys(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
 
 @dataclass(frozen=True)
 class Levels:
-    """A column of zeros and ones for each common value. Rare and new values have none."""
+    """A column of zeros and ones for each common value; where there are very many, also one that numbers them all."""
 
     place: int
     levels: pd.Index
+    flags: int
 
     def __call__(self, frame: pd.DataFrame) -> np.ndarray:
         codes, keys = _keys(frame.iloc[:, self.place])
-        return (self.levels.get_indexer(keys)[codes, None] == np.arange(len(self.levels))).astype(np.float32)
-
-
-@dataclass(frozen=True)
-class Thinned:
-    """A sparse matrix too wide to fill in: its busiest columns, and the leading components of the whole."""
-
-    busiest: np.ndarray
-    components: Any
-
-    @classmethod
-    def of(cls, matrix: Any, most: int) -> "Thinned":
-        from sklearn.decomposition import TruncatedSVD
-
-        busiest = np.sort(np.argsort(-np.asarray((matrix != 0).sum(0)).ravel(), kind="stable")[:most])
-        rest = len(busiest) < matrix.shape[1]
-        return cls(busiest, TruncatedSVD(min(100, min(matrix.shape) - 1), random_state=0).fit(matrix) if rest else None)
-
-    def __call__(self, matrix: Any) -> np.ndarray:
-        rest = [self.components.transform(matrix)] if self.components else []
-        return np.hstack([matrix.tocsr()[:, self.busiest].toarray(), *rest], dtype=np.float32)
-
-
-def dense_columns(rows: int) -> int:
-    """How many columns of a sparse matrix are filled in."""
-    return max(min(3000, _DENSE_CELLS // rows), 50)
-
-
-@dataclass(frozen=True)
-class Words:
-    """Free text, as the weights of its words."""
-
-    place: int
-    vectoriser: Any
-    thinned: Thinned
-
-    @classmethod
-    def of(cls, frame: pd.DataFrame, place: int) -> "Words":
-        from sklearn.feature_extraction.text import TfidfVectorizer
-
-        vectoriser = TfidfVectorizer(sublinear_tf=True, max_features=20_000, token_pattern=r"\w+|[^\w\s]")
-        weights = vectoriser.fit_transform(_texts(frame, place))
-        return cls(place, vectoriser, Thinned.of(weights, min(1000, dense_columns(len(frame)))))
-
-    def __call__(self, frame: pd.DataFrame) -> np.ndarray:
-        return self.thinned(self.vectoriser.transform(_texts(frame, self.place)))
-
-
-def _texts(frame: pd.DataFrame, place: int) -> pd.Series:
-    return frame.iloc[:, place].astype("string").fillna("")
+        places = self.levels.get_indexer(keys)[codes, None]
+        numbered = [places] if len(self.levels) > self.flags else []
+        return np.hstack([*numbered, places == np.arange(self.flags)], dtype=np.float32, casting="unsafe")
 
 
 @dataclass(frozen=True)
@@ -176,13 +146,13 @@ class Columns:
             elif names_rows(column.name, counts):
                 ids.append(place)
             elif len(counts) > 1:
-                levels = counts.index[counts > 1][: min(_MOST_LEVELS, dense_columns(len(frame)))]
-                parts.append(Levels(place, levels[:1] if len(counts) == 2 else levels))
+                levels = counts.index[counts > 1][: 1 if len(counts) == 2 else None]
+                parts.append(Levels(place, levels, min(len(levels), _MOST_FLAGS)))
         numeric[ids], gaps = False, 0
         if numeric.any():
             numbers, gaps = _numbers(frame, np.flatnonzero(numeric))
             parts[:0] = [numbers] if len(numbers.places) else []
-        width = sum(len(part.levels) for part in parts if isinstance(part, Levels)) + numeric.sum()
+        width = sum(part.flags for part in parts if isinstance(part, Levels)) + numeric.sum()
         limits.CELLS.check(width * len(frame), f"{subject}, with a column for each value of its text columns,")
         notes = {
             f"In {subject}, left out as an ID or row number: column {quoted(frame.columns[ids])}.": ids,

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import coo_array, csgraph
+from scipy.spatial import KDTree
 
 
 def row_codes(table: np.ndarray) -> np.ndarray:
@@ -42,14 +44,47 @@ def copy_codes(table: np.ndarray) -> np.ndarray:
     return pd.factorize(np.where(np.isin(codes, repeated[copied]), codes, rows + np.arange(rows)))[0]
 
 
+def near_copy_codes(table: np.ndarray) -> np.ndarray:
+    """A code for each row, shared by rows that differ only as rounding or jitter would make them.
+
+    Two rows are such if every column agrees to a tenth of its spread, and they are far closer than their thirtieth
+    neighbour makes likely. Neighbours are found in a random projection, and a sample decides whether to look at all.
+    """
+    rng, alone = np.random.default_rng(0), np.arange(len(table))
+    sample = np.sort(table[:: len(table) // 2000 + 1], axis=0)
+    if ((np.diff(sample, axis=0) > 0).sum(0) >= 20).sum() < 3:
+        return alone
+    codes, spread = row_codes(table), sample.std(0) + np.float32(1e-12)
+    distinct = np.unique(codes, return_index=True)[1]
+    if len(distinct) < 60:
+        return alone
+    axes = np.linalg.qr(rng.normal(size=(table.shape[1], min(table.shape[1], 6))))[0] / spread[:, None]
+    tree = KDTree((table @ axes.astype(np.float32))[distinct], balanced_tree=False)
+
+    def twins(asked: np.ndarray) -> np.ndarray:
+        apart, near = tree.query(tree.data[asked], [2, 3, 4, 5, 16, 31])
+        dimension = np.log(2) / (np.log((apart[:, -1] + 1e-12) / (apart[:, -2] + 1e-12)).mean() + 1e-9)
+        which, rank = np.nonzero(apart[:, :4] < min(1e-4 ** (1 / dimension), 0.2) * apart[:, -1:])
+        pairs = distinct[np.array([asked[which], near[which, rank]])]
+        return pairs[:, (np.abs(table[pairs[0]] - table[pairs[1]]) < 0.1 * spread).all(1)]
+
+    asked = rng.permutation(len(distinct))
+    if len(np.unique(twins(asked[:500])[0])) < 0.02 * len(asked[:500]) + 2:
+        return alone
+    pairs = np.hstack([twins(part) for part in np.array_split(asked, len(asked) // 20_000 + 1)])
+    return _components(pairs[0], pairs[1], len(table))
+
+
+def _components(first: np.ndarray, second: np.ndarray, rows: int) -> np.ndarray:
+    links = coo_array((np.ones(len(first)), (first, second)), (rows, rows))
+    return csgraph.connected_components(links, directed=False)[1].astype(np.int64)
+
+
 def joined(partitions: Sequence[np.ndarray]) -> np.ndarray:
     """The finest partition that keeps together all that any of these does."""
     rows = len(partitions[0])
     partitions = [codes for codes in partitions if codes.max() + 1 < rows]
     if len(partitions) < 2:
         return partitions[0] if partitions else np.arange(rows)
-    from scipy.sparse import coo_array, csgraph
-
     leaders = np.concatenate([np.unique(codes, return_index=True)[1][codes] for codes in partitions])
-    links = coo_array((np.ones(len(leaders)), (np.tile(np.arange(rows), len(partitions)), leaders)), (rows, rows))
-    return csgraph.connected_components(links, directed=False)[1].astype(np.int64)
+    return _components(np.tile(np.arange(rows), len(partitions)), leaders, rows)

@@ -2,21 +2,8 @@
 
 import pandas as pd
 
-_FORMATS = ["ISO8601"] + [
-    day + time
-    for day in (
-        "%d.%m.%Y",
-        "%d.%m.%y",
-        "%m/%d/%Y",
-        "%d/%m/%Y",
-        "%m/%d/%y",
-        "%d/%m/%y",
-        "%d-%m-%Y",
-        "%d %b %Y",
-        "%d-%b-%Y",
-    )
-    for time in ("", " %H:%M", " %H:%M:%S")
-]
+_DAYS = "%d.%m.%Y", "%d.%m.%y", "%m/%d/%Y", "%d/%m/%Y", "%m/%d/%y", "%d/%m/%y", "%d-%m-%Y", "%d %b %Y", "%d-%b-%Y"
+_FORMATS = ["ISO8601", *(day + time for day in _DAYS for time in ("", " %H:%M", " %H:%M:%S"))]
 
 
 def _read(column: pd.Series, form: str) -> pd.Series:
@@ -25,7 +12,7 @@ def _read(column: pd.Series, form: str) -> pd.Series:
 
 def date_formats(frame: pd.DataFrame) -> dict[int, str]:
     """For each text column of many dates, a format that reads them all. A few dates serve as well as categories."""
-    formats = {}
+    formats: dict[int, str] = {}
     for place in (place for place, kind in enumerate(frame.dtypes) if kind.kind == "O"):
         distinct = pd.Series(frame.iloc[:20_000, place].dropna().unique()[:1000]).astype(str)
         if len(distinct) > 20 and distinct.str.match(r"\d+[-/. ]\w+[-/. ]\d+").mean() > 0.95:

@@ -10,8 +10,9 @@ import pandas as pd
 from boundlib.data import limits
 from boundlib.data.dataset import Distances, Progress, Votes
 from boundlib.data.pictures import as_pictures, is_pictures
-from boundlib.sources.columns import Columns, Thinned, as_frame, dense_columns, is_sparse
+from boundlib.sources.columns import Columns, as_frame, is_sparse
 from boundlib.sources.votes import VoteShares
+from boundlib.sources.wide import Thinned, dense_columns
 
 _LANDMARKS = 1200
 _COORDINATES = 100

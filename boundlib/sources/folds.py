@@ -43,14 +43,19 @@ class Folds:
     def prior(self) -> np.ndarray:
         return np.bincount(self.labels) / len(self.labels)
 
+    @cached_property
+    def trained_prior(self) -> np.ndarray:
+        """The classes' shares as the models see them: different where a class was topped up with copies."""
+        return np.bincount(self.labels[self.original]) / self.original.sum()
+
     def size(self, most: int = _MOST_TRAINING) -> float:
         """The share of a training set that makes at most `most` rows."""
         return min(1.0, most / (self.original.sum() * (1 - 1 / self.count)))
 
-    def training(self, fold: int | None, share: float = 1.0) -> np.ndarray:
+    def training(self, fold: int | None, share: float = 1.0, copies: bool = False) -> np.ndarray:
         """That share of each class's units outside the fold, shuffled. A smaller share lies within a larger one."""
         rng = np.random.default_rng([self.seed, self.count if fold is None else fold])
-        outside = self.original & (self.fold != fold)
+        outside = (self.original | copies) & (self.fold != fold)
         kinds, units = self._kinds, rng.permutation(np.flatnonzero(np.bincount(self.units[outside])))
         units, sizes = units[np.argsort(kinds[units], kind="stable")], np.bincount(kinds[units])
         place = np.arange(len(units)) - np.repeat(sizes.cumsum() - sizes, sizes)

@@ -23,7 +23,7 @@ from boundlib.sources.workers import run_all
 Raw = Mapping[str, Any]
 Tables = Mapping[str, Mapping[str, np.ndarray]]
 Scorer = Callable[[Raw, Tables], np.ndarray]
-"""Scores for new objects, from their sources as given and as encoded."""
+"""The evidence for new objects, from their sources as given and as encoded."""
 Scalers = Mapping[tuple[str, str], Scaler]
 """The scaler for each (source, table)."""
 
@@ -41,6 +41,10 @@ def tables_of(sample: Sample) -> Tables:
     return {name: source.tables for name, source in sample.sources.items()}
 
 
+def _raw_of(sample: Sample) -> Raw:
+    return {name: source.raw for name, source in sample.sources.items()}
+
+
 def scaled(scalers: Scalers, tables: Tables) -> np.ndarray:
     return side_by_side([scaler(tables[source][table]) for (source, table), scaler in scalers.items()])
 
@@ -49,11 +53,11 @@ def train_recipe(recipe: Recipe, scalers: Scalers, sample: Sample) -> Scorer:
     rows = sample.folds.training(None)
     x = scaled(scalers, tables_of(sample))[rows]
     bench = Workbench(x, sample.folds.labels[rows], len(sample.classes), [sample.folds.seed])
-    return partial(_score_recipe, bench.train(recipe), scalers)
+    return partial(_score_recipe, bench.train(recipe), scalers, sample.folds.trained_prior)
 
 
-def _score_recipe(model: Callable, scalers: Scalers, raw: Raw, tables: Tables) -> np.ndarray:
-    return model(scaled(scalers, tables))
+def _score_recipe(model: Callable, scalers: Scalers, prior: np.ndarray, raw: Raw, tables: Tables) -> np.ndarray:
+    return evidence(model(scaled(scalers, tables)), prior)
 
 
 def train_pool(members: Sequence[Member], pool: Pool, sample: Sample) -> Scorer:
@@ -62,21 +66,21 @@ def train_pool(members: Sequence[Member], pool: Pool, sample: Sample) -> Scorer:
 
 def _score_pool(scorers: list[Scorer], pool: Pool, raw: Raw, tables: Tables) -> np.ndarray:
     rows = len(next(iter(next(iter(tables.values())).values())))
-    return np.log(pool([evidence(scorer(raw, tables), pool.prior) for scorer in scorers], rows))
+    return np.log(pool([scorer(raw, tables) for scorer in scorers], rows) / pool.prior.astype(np.float32))
 
 
 def vote_members(name: str, sample: Sample) -> list[Member]:
     """The votes themselves, taken at their word to three degrees. The pool calibrates them against the labels."""
     members = []
     for doubt in 0.001, 0.03, 1.0:
-        scorer = partial(_score_votes, name, doubt)
-        table = evidence(scorer({}, tables_of(sample)), sample.folds.prior)
+        scorer = partial(_score_votes, name, doubt, sample.folds.prior)
+        table = scorer({}, tables_of(sample))
         members.append(Member("the votes", Scores((table,) * len(SHARES)), partial(_untrained, scorer)))
     return members
 
 
-def _score_votes(name: str, doubt: float, raw: Raw, tables: Tables) -> np.ndarray:
-    return np.log(tables[name][""] + doubt) * (1 + 5 * doubt)
+def _score_votes(name: str, doubt: float, prior: np.ndarray, raw: Raw, tables: Tables) -> np.ndarray:
+    return evidence(np.log(tables[name][""] + doubt) * (1 + 5 * doubt), prior)
 
 
 def _untrained(scorer: Scorer, sample: Sample) -> Scorer:
@@ -113,9 +117,11 @@ def own_scores(
     """A clone's held-out scores and decisions for every row, after training on that share of the other folds."""
     if not hasattr(estimator, "get_params"):
         raise ValueError(f"{type(estimator).__name__} is not a scikit-learn estimator; pass its predictions instead")
-    folds, raw = sample.folds, {name: source.raw for name, source in sample.sources.items()}
+    folds, raw = sample.folds, _raw_of(sample)
     table = _own_input(estimator, names, raw, tables_of(sample))
-    splits = [(folds.training(fold, share), np.flatnonzero(folds.fold == fold)) for fold in range(folds.count)]
+    splits = [
+        (folds.training(fold, share, copies=True), np.flatnonzero(folds.fold == fold)) for fold in range(folds.count)
+    ]
     tasks = [
         (estimator, _rows(table, training), folds.labels[training], sample.classes, folds.seed, _rows(table, held_out))
         for training, held_out in splits
@@ -133,11 +139,11 @@ def own_member(title: str, estimator: Any, names: Sequence[str], sample: Sample,
 
 
 def _train_own(estimator: Any, names: Sequence[str], sample: Sample) -> Scorer:
-    rows, raw = sample.folds.training(None), {name: source.raw for name, source in sample.sources.items()}
+    rows, raw = sample.folds.training(None, copies=True), _raw_of(sample)
     table = _rows(_own_input(estimator, names, raw, tables_of(sample)), rows)
     model = _fit_own(estimator, table, sample.folds.labels[rows], sample.classes, sample.folds.seed)
-    return partial(_score_own, model, names)
+    return partial(_score_own, model, names, sample.folds.prior)
 
 
-def _score_own(model: Borrowed, names: Sequence[str], raw: Raw, tables: Tables) -> np.ndarray:
-    return model(_own_input(model.estimator, names, raw, tables))
+def _score_own(model: Borrowed, names: Sequence[str], prior: np.ndarray, raw: Raw, tables: Tables) -> np.ndarray:
+    return evidence(model(_own_input(model.estimator, names, raw, tables)), prior)

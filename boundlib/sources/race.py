@@ -42,7 +42,7 @@ def held_out_scores(
 
     In a trial, a recipe that does not suit the data gives None.
     """
-    training, prior = folds.training(fold, share), folds.prior
+    training, prior = folds.training(fold, share), folds.trained_prior
     bench = Workbench(x[training], folds.labels[training], len(prior), [folds.seed, fold], 1.0 if trial else share)
     return [
         None if trial and not bench.suits(each) else evidence(bench.train(each)(x, rows), prior) for each in recipes
@@ -50,7 +50,7 @@ def held_out_scores(
 
 
 def _pool(scores: list[np.ndarray], folds: Folds, rows: np.ndarray, start: Pool | None = None) -> Pool:
-    return Likelihood(scores, folds.labels[rows], folds.prior).fit(folds.original[rows] * 1.0, start)
+    return Likelihood(scores, folds.labels[rows], folds.prior).fit(np.full(len(rows), folds.original.mean()), start)
 
 
 def choose_scaler(x: np.ndarray, folds: Folds, same_units: bool) -> scaling.Scaler:
@@ -69,7 +69,7 @@ def choose_scaler(x: np.ndarray, folds: Folds, same_units: bool) -> scaling.Scal
         for training, rows in zip(trainings, held_out, strict=True):
             bench = Workbench(scaler(x[training]), folds.labels[training], len(folds.prior), [folds.seed])
             recipes = [LINEAR, QUADRATIC] if x.shape[1] <= 30 and len(folds.prior) <= 200 else [LINEAR]
-            scores.append([evidence(bench.train(each)(scaler(x[rows])), folds.prior) for each in recipes])
+            scores.append([evidence(bench.train(each)(scaler(x[rows])), folds.trained_prior) for each in recipes])
         return _pool([np.vstack(each) for each in zip(*scores, strict=True)], folds, np.concatenate(held_out)).loss
 
     return candidates[int(np.argmin([loss(each) + 3 * place for place, each in enumerate(candidates)]))]

@@ -12,6 +12,7 @@ from boundlib.sources.models.forest import fit_forest
 from boundlib.sources.models.grid import fit_grid
 from boundlib.sources.models.kernel import fit_kernel
 from boundlib.sources.models.linear import fit_linear
+from boundlib.sources.models.lookup import fit_lookup
 from boundlib.sources.models.mixture import fit_mixture
 from boundlib.sources.models.network import fit_network
 
@@ -59,6 +60,7 @@ QUICK = (
     Recipe("mixtures in a subspace", "subspace", _mixtures, 1.5, rows=30_000),
     _fixed("logistic regression", "useful", partial(_logistic, decay=2, lasso=1)),
     _fixed("additive logistic regression", "bumps", _additive, 1.5, columns=(0, 60), classes=40),
+    Recipe("table of values", "all", fit_lookup, 2, columns=(0, 2000), classes=40),
     Recipe("histogram rule", "strongest", fit_grid, classes=40, rows=30_000),
     Recipe("pruned tree", "useful", fit_tree, 2, columns=(0, 30), classes=20, rows=30_000, fewest_rows=500),
     Recipe("boosted trees", "useful", fit_boosting, 1.5, classes=40, rows=50_000),

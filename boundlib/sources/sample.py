@@ -10,7 +10,7 @@ import pandas as pd
 from boundlib.data import limits
 from boundlib.data.dataset import Dataset, Progress, Votes
 from boundlib.data.labels import class_names, clean_labels, counted, quoted
-from boundlib.sources.copies import copy_codes, joined, row_codes
+from boundlib.sources.copies import copy_codes, joined, near_copy_codes, row_codes
 from boundlib.sources.encoding import Source, checked, encode, take
 from boundlib.sources.folds import Folds
 from boundlib.sources.workers import stretch
@@ -105,6 +105,10 @@ def _deal(sources: list[Source], labels: np.ndarray, groups: np.ndarray, seed: i
         repeats = counted(int((~original).sum()), "row")
         notes.append(f"Copies of other rows: {repeats}. Each is held out with its original, and adds no certainty.")
     units = joined([groups, copies])
+    with_near = joined([units, *map(near_copy_codes, tables)])
+    if merged := int(units.max() - with_near.max()):
+        notes.append(f"All but equal to other rows: {counted(merged, 'row')}. Each is held out with its like.")
+        units = with_near
     if units.max() == 0:
         raise ValueError("all rows are in one group, so none can be held out; give at least two groups")
     return Folds.deal(labels, units, original, seed), notes

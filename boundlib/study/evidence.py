@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from statistics import NormalDist
 
 import numpy as np
 
@@ -26,8 +27,8 @@ _UNSEEN = 0.03
 class Evidence:
     """What a pool of models shows about the class. The pool that scores a fold is fitted on the other folds."""
 
-    def __init__(self, members: Sequence[Member], folds: Folds) -> None:
-        self.folds = folds
+    def __init__(self, members: Sequence[Member], folds: Folds, columns: int) -> None:
+        self.folds, self._columns = folds, columns
         self._pool_up(members)
         if (entropy(folds.prior) - self.losses.mean()) * folds.original.sum() < _LUCK:
             self._pool_up([])
@@ -79,7 +80,17 @@ class Evidence:
         value = value if self.members else self.reached.value
         doubt = math.hypot(self.reached.value - self.reached.low, further, _UNSEEN * error)
         low = min(error, self.reached.value) - left - doubt
+        low = min(low, self._least_unnoticed())
         return Estimate(value, low, self.reached.high).within(0, 1 - 1 / len(self.pool.prior))
+
+    def _least_unnoticed(self) -> float:
+        """The floor of the strongest linear pattern that so many columns could hide from so few rows.
+
+        Of a squared distance D between two classes a discriminant finds D² / (D + 4 columns / rows), which gains an
+        eighth of that in nats on each row; here the gain equals that of luck.
+        """
+        hidden = (4 * _LUCK + math.sqrt(32 * _LUCK * self._columns)) / self.folds.original.sum()
+        return 1 - NormalDist().cdf(NormalDist().inv_cdf(self.pool.prior.max()) + math.sqrt(hidden) / 2)
 
     def _information(self) -> Estimate:
         """H(class) less the held-out log-loss, which bounds I from below, plus what more rows would add."""

@@ -34,7 +34,7 @@ class PooledClassifier(ClassifierMixin, BaseEstimator):
     @classmethod
     def from_evidence(cls, evidence: Evidence, sample: Sample, names: Sequence[str]) -> "PooledClassifier":
         model = cls(sample.folds.seed)
-        model._scorer = train_pool(evidence.members, evidence.pool, sample)
+        model._scorer, model._prior = train_pool(evidence.members, evidence.pool, sample), evidence.pool.prior
         model._sources = {name: replace(sample.sources[name], raw=None, tables={}) for name in names}
         model.classes_, model._columns = np.unique(sample.classes, return_index=True)
         weights = zip(evidence.members, evidence.pool.weights, strict=False)
@@ -58,7 +58,7 @@ class PooledClassifier(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         raw = self._by_source(X)
         tables = {name: source.encode(raw[name]) for name, source in self._sources.items()}
-        posterior = np.exp(self._scorer(raw, tables), dtype=float)[:, self._columns]
+        posterior = (np.exp(self._scorer(raw, tables)) * self._prior)[:, self._columns]
         return posterior / posterior.sum(1, keepdims=True)
 
     def predict(self, X: Any) -> np.ndarray:

@@ -52,7 +52,7 @@ class Subsets:
                 each for place, fit in zip(places, raced, strict=False) if place[0] == name for each in fit.values()
             ]
             members += vote_members(name, sample) if isinstance(source.raw, Votes) else []
-            own = Evidence([*members, *self._own((name,), stretch(progress, 0.7, 0.7))], folds)
+            own = self._evidence((name,), [*members, *self._own((name,), stretch(progress, 0.7, 0.7))])
             self._known[name,] = Figures(own.floor, own.information, own, own)
             self._singles |= {name: own.as_member(name)} if several else {}
         if several:
@@ -74,7 +74,11 @@ class Subsets:
         return [own_member(title, each, names, self.sample, progress) for title, each in self._estimators.items()]
 
     def _pooled(self, names: Names, joint: Iterable[Member]) -> Evidence:
-        return Evidence([*(self._singles[name] for name in names), *joint], self.sample.folds)
+        return self._evidence(names, [*(self._singles[name] for name in names), *joint])
+
+    def _evidence(self, names: Names, members: list[Member]) -> Evidence:
+        columns = sum(table.shape[1] for name in names for table in self.sample.sources[name].tables.values())
+        return Evidence(members, self.sample.folds, columns)
 
     def _settle_all(self, joint: dict[Recipe, Member], progress: Progress) -> None:
         own = self._own(self.names, stretch(progress, 0, 0))

@@ -84,10 +84,49 @@ def test_a_columns_unit_does_not_matter(study, factor, offset):
     assert numbers(bl.analyze(moved, Y).floor()) == pytest.approx(numbers(study.floor()), abs=0.002)
 
 
+@pytest.mark.parametrize("wild", [-9999, 9.9e37, 1e300])
+def test_a_few_wild_values_do_not_hide_a_column(wild):
+    total = X.sum(1)
+    total[::100] = wild
+    assert holds(bl.analyze(total, Y).floor(), FLOOR)
+
+
+def test_a_pattern_too_faint_to_learn_is_not_ruled_out():
+    rng = np.random.default_rng(0)
+    study = bl.analyze(rng.normal(size=(600, 900)) + Y[:600, None] * 0.5 / 30, Y[:600])
+    assert holds(study.floor(), stats.norm.cdf(-0.25)) and study.verdict().kind == "rows"
+
+
 def test_copied_rows_add_nothing(study):
     twice = bl.analyze(np.vstack([X, X]), np.r_[Y, Y])
     assert numbers(twice.floor()) == pytest.approx(numbers(study.floor()), abs=1e-5)
     assert "Copies of other rows: 2,000 rows" in twice.notes[0]
+
+
+@pytest.mark.parametrize(("jitter", "times"), [(1e-6, 2), (0.01, 2), (0.01, 6)])
+def test_near_copies_do_not_leak(jitter, times):
+    copies = np.tile(X[:800], (times, 1))
+    study = bl.analyze(copies + jitter * np.random.default_rng(0).normal(size=copies.shape), np.tile(Y[:800], times))
+    assert holds(study.floor(), FLOOR) and study.floor().value > 0.13 and "All but equal" in study.notes[0]
+
+
+def test_a_class_topped_up_with_copies():
+    rows = np.r_[np.flatnonzero(Y == 0), np.flatnonzero(Y == 1)[:125].repeat(8)]
+    study = bl.analyze(X[rows], Y[rows])
+    assert holds(study.floor(), FLOOR) and study.floor().value == pytest.approx(FLOOR, abs=0.035)
+    assert 1 - study.model().score(*gaussians(5000, seed=1)) < 0.18
+
+
+@pytest.mark.parametrize("spell", [str, "area {}".format])
+def test_a_column_of_many_codes(spell):
+    rng = np.random.default_rng(0)
+    codes, chances = rng.integers(600, size=6000), rng.beta(0.3, 0.3, 600)
+    study = bl.analyze(pd.DataFrame({"area": list(map(spell, codes))}), rng.random(6000) < chances[codes])
+    assert study.floor().value == pytest.approx(np.minimum(chances, 1 - chances).mean(), abs=0.02)
+
+
+def test_vectors_in_cells(small):
+    assert bl.analyze(pd.DataFrame({"embedding": list(X[:300])}), Y[:300]).floor() == small.floor()
 
 
 def test_repeats_in_discrete_data_are_ordinary_rows():
@@ -151,6 +190,8 @@ def test_rows_with_no_label_are_left_out_with_a_note(small):
         (X, Y[:-1], "2,000 rows but there are 1,999 labels"),
         (X, X[:, 0], "continuous"),
         (X[:, :0], Y, "empty"),
+        (X + 1j, Y, "complex"),
+        (pd.Series([[1, 2], [3]] * 1000), Y, "of one length"),
         ({}, Y, "no sources"),
         ("table.csv", Y, "boundlib.load"),
         (X, None, "give the labels"),
