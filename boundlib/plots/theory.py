@@ -131,43 +131,51 @@ def _curves(channel: Channel, curve: Curve, form: ClosedForm, stretch: tuple[flo
     room = 2 ** math.ceil(math.log2(len(channel.classes)))  # the axes move only when the classes double
     right, top = 1.04 * (1 - 1 / room), 1.1 * math.log(room)
     traces = curves.channel_traces(channel, curve, form, unit, top)
-    traces = [trace | {"showlegend": False} for trace in traces]
+    words = [style.label(right, in_unit(top, unit), "Orange: the closed form is too high", "crossing", "top left")]
     if stretch:
         error = np.union1d(np.linspace(*stretch, 40), np.clip([form.error_min - 1e-9, form.error_min], *stretch))
         low = np.interp(error, curve.error, curve.rate)
         high = np.clip(form.rate(error), low, max(curve.rate[0], form.information))
-        named: Json = {"name": "The closed form is too high here", "showlegend": True}
-        traces.insert(1, style.band(error, in_unit(low, unit), in_unit(high, unit), "crossing", 0.16, **named))
+        traces.insert(1, style.band(error, in_unit(low, unit), in_unit(high, unit), "crossing", 0.16))
 
     def label(error: float, nats: float, text: str, concept: str, side: str = "top right") -> Json:
-        side = side if error < 0.62 * right else side.replace("right", "left")
+        fits = error < (1 - len(text) / 64) * right  # about 64 letters span the plot
+        side = side if fits else side.replace("right", "left")
         return style.label(error, in_unit(nats, unit), text, concept, side)
 
     middle, lower = 0.55 * form.information, 0.22 * channel.class_entropy
     shannon = phi_inverse(channel.class_entropy - lower, len(channel.classes))
-    traces += [
+    words = words * bool(stretch) + [
         label(curve.error[0], curve.rate[0] + top / 70, f"Exact curve: floor {percent(channel.bayes_error)}", "exact"),
         label(form.error(middle), middle + top / 70, "Closed form", "closed"),
         label(shannon, lower, "Shannon's bound", "shannon", "bottom left" if shannon > 0.3 * right else "top right"),
         label(0, top / 70, "Impossible", "shannon"),
     ]
-    return curves.curve_figure(traces, unit, right, top, height=400, showlegend=True)
+    return curves.curve_figure([*traces, _as_one(words)], unit, right, top, height=400, showlegend=False)
+
+
+def _as_one(labels: list[Json]) -> Json:
+    """Labels as a single trace, since plotly's time goes by the number of traces."""
+    joined: Json = {key: [each[key][0] for each in labels] for key in ("x", "y", "text")}
+    font = labels[0]["textfont"] | {"color": [each["textfont"]["color"] for each in labels]}
+    return labels[0] | joined | {"textfont": font, "textposition": [each["textposition"] for each in labels]}
 
 
 def _densities(prior: np.ndarray, spread: float) -> Figure:
     """Each class's density times its prior, scaled to a peak of one. The Bayes rule errs on the shaded area."""
     count = len(prior)
-    x = np.linspace(-2, count + 1, 60 * (count + 3) + 1 if count < 9 else 20 * (count + 3) + 1)
+    x = np.linspace(-2, count + 1, 40 * (count + 3) + 1 if count < 9 else 20 * (count + 3) + 1)
     heights = prior[:, None] / prior.max() * np.exp(-(((x - np.arange(count)[:, None]) / spread) ** 2) / 2)
-    losers = style.band(x, 0, np.sort(heights, axis=0)[-2], "crossing", 0.22, name="Overlap: unavoidable errors")
-    traces = [losers | {"showlegend": True}]
+    traces = [style.band(x, 0, np.sort(heights, axis=0)[-2].round(4), "exact", 0.22)]
+    words = [style.label(x[-1], 1.1, "Shaded: overlap, where errors are unavoidable", "exact", "top left")]
     for at, height in enumerate(heights):
         seen = height > 1e-3
-        traces.append(style.line(x[seen], height[seen].round(4), f"Class {at + 1}", at, showlegend=False))
+        traces.append(style.line(x[seen], height[seen].round(4), f"Class {at + 1}", at))
         if count <= 12:
-            traces.append(style.label(at, height.max() + 0.015, at + 1, at, "top center"))
+            words.append(style.label(at, height.max() + 0.015, at + 1, at, "top center"))
     across = style.axis("Observation (steps between class means)", (x[0], x[-1]), showgrid=False)
-    return style.figure(traces, across, style.axis("Prior × density (peak = 1)", (0, 1.1)), height=400, showlegend=True)
+    up = style.axis("Prior × density (peak = 1)", (0, 1.1))
+    return style.figure([*traces, _as_one(words)], across, up, height=400, showlegend=False)
 
 
 def _table(channel: Channel) -> Figure:
