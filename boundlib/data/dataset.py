@@ -42,3 +42,5 @@ class Dataset:
     credit: str = ""
     true_floors: Mapping[frozenset[str], float] = field(default_factory=dict, repr=False)
     """For simulated data, the Bayes error of each set of sources."""
+    keep: tuple[Any, ...] = field(default=(), repr=False)
+    """Columns that are features, even if they look like IDs."""

@@ -1,4 +1,4 @@
-"""A table as users have it, with text, gaps and IDs, turned into float32 columns. No label is used."""
+"""A table as users have it, with text, gaps and IDs, turned into float32 columns."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -9,8 +9,9 @@ from pandas.api import types
 
 from boundlib.data import limits
 from boundlib.data.labels import counted, folded, quoted
+from boundlib.sources.copies import value_codes
 from boundlib.sources.dates import date_formats, with_dates
-from boundlib.sources.identifiers import is_clock, names_rows, numbering_columns
+from boundlib.sources.identifiers import Inspector, Role
 from boundlib.sources.wide import Words
 
 _MOST_FLAGS = 50
@@ -95,10 +96,10 @@ def _numbers(frame: pd.DataFrame, places: np.ndarray) -> tuple[Numbers, int]:
     return Numbers(places, fill, odd * fill, np.where(odd, span, 1), np.flatnonzero(gaps)), int(gaps.sum())
 
 
-def _keys(column: pd.Series) -> tuple[np.ndarray, pd.Index]:
-    """Each row's code, and for each code its text with case and spaces ignored. A gap is the empty text."""
+def _as_text(column: pd.Series) -> pd.Series:
+    """With case and spaces ignored. A gap is the empty text."""
     codes, distinct = pd.factorize(column)
-    return codes, pd.Index([*map(folded, distinct), ""], dtype=object)
+    return pd.Series(np.array([*map(folded, distinct), ""], object)[codes], name=column.name, dtype=object)
 
 
 @dataclass(frozen=True)
@@ -110,8 +111,7 @@ class Levels:
     flags: int
 
     def __call__(self, frame: pd.DataFrame) -> np.ndarray:
-        codes, keys = _keys(frame.iloc[:, self.place])
-        places = self.levels.get_indexer(keys)[codes, None]
+        places = self.levels.get_indexer(_as_text(frame.iloc[:, self.place]))[:, None]
         numbered = [places] if len(self.levels) > self.flags else []
         return np.hstack([*numbered, places == np.arange(self.flags)], dtype=np.float32, casting="unsafe")
 
@@ -123,52 +123,67 @@ class Columns:
     names: pd.Index
     date_formats: dict[int, str]
     parts: tuple[Numbers | Levels | Words, ...]
+    roles: dict[int, Role]
     notes: tuple[str, ...]
 
     @classmethod
-    def of(cls, frame: pd.DataFrame, subject: str) -> "Columns":
+    def of(cls, frame: pd.DataFrame, subject: str, inspector: Inspector) -> "Columns":
         formats = date_formats(frame)
         frame = with_dates(frame, formats)
-        parts: list[Numbers | Levels | Words] = []
         numeric = np.array([types.is_numeric_dtype(kind) for kind in frame.dtypes], bool)
-        ids = np.flatnonzero(numeric)[numbering_columns(frame.loc[:, numeric])].tolist()
-        for place in np.flatnonzero(~numeric).tolist():
+        looked_at = ~numeric
+        looked_at[numeric] = inspector.suspects(frame.loc[:, numeric])
+        parts: list[Numbers | Levels | Words] = []
+        roles = {}
+        for place in np.flatnonzero(looked_at).tolist():
             column = frame.iloc[:, place]
-            if column.dtype.kind in "mM" or _holds_numbers(column):
-                numeric[place] = True
-                timed = column.dtype.kind in "mM"
-                ids += [place] * bool(is_clock(column) if timed else numbering_columns(_as_number(column).to_frame()))
-                continue
-            codes, keys = _keys(column)
-            counts = pd.Series(keys[codes]).value_counts()
-            if len(counts) > max(20, 0.2 * len(frame)) and np.mean([key.count(" ") for key in keys[:200]]) >= 2:
-                parts.append(Words.of(frame, place))
-            elif names_rows(column.name, counts):
-                ids.append(place)
-            elif len(counts) > 1:
-                levels = counts.index[counts > 1][: 1 if len(counts) == 2 else None]
-                parts.append(Levels(place, levels, min(len(levels), _MOST_FLAGS)))
-        numeric[ids], gaps = False, 0
+            kind = (
+                "time"
+                if column.dtype.kind in "mM"
+                else "number"
+                if numeric[place] or _holds_numbers(column)
+                else "text"
+            )
+            column = _as_text(column) if kind == "text" else _as_number(column)
+            if role := inspector.role(column, kind, alone=frame.shape[1] == 1):
+                roles[place] = role
+            used = not (role and role.left_out)
+            numeric[place] = used and kind != "text"
+            parts += _text_encoders(frame, place, column.value_counts()) if used and kind == "text" else []
+        gaps = 0
         if numeric.any():
             numbers, gaps = _numbers(frame, np.flatnonzero(numeric))
             parts[:0] = [numbers] if len(numbers.places) else []
         width = sum(part.flags for part in parts if isinstance(part, Levels)) + numeric.sum()
         limits.CELLS.check(width * len(frame), f"{subject}, with a column for each value of its text columns,")
-        notes = {
-            f"In {subject}, left out as an ID or row number: column {quoted(frame.columns[ids])}.": ids,
-            f"In {subject}, {counted(gaps, 'gap')} took the column's median, flagged so that the models know.": gaps,
-            f"No column of {subject} varies usefully, so it says nothing about the class.": not parts,
-        }
-        return cls(frame.columns, formats, tuple(parts), tuple(note for note, holds in notes.items() if holds))
+        notes = [
+            f"In {subject}, {role.value.format(quoted(frame.columns[places]))}"
+            for role in Role
+            if (places := [place for place in roles if roles[place] is role])
+        ]
+        if gaps:
+            notes.append(
+                f"In {subject}, {counted(gaps, 'gap')} took the column's median, flagged so that the models know."
+            )
+        if not parts:
+            notes.append(f"No column of {subject} varies usefully, so it says nothing about the class.")
+        return cls(frame.columns, formats, tuple(parts), roles, tuple(notes))
+
+    @property
+    def _left_out(self) -> list[int]:
+        return [place for place, role in self.roles.items() if role.left_out]
+
+    def group_codes(self, source: Any) -> list[np.ndarray]:
+        """For each column that was left out as an ID, the rows that share a value. A gap is shared with none."""
+        places = [place for place, role in self.roles.items() if role in (Role.ID, Role.GROUP)]
+        return [value_codes(source.iloc[:, place]) for place in places if isinstance(source, pd.DataFrame)]
 
     def __call__(self, source: Any) -> np.ndarray:
         frame = as_frame(source)
-        if self.names.is_unique and self.names.isin(frame.columns).all() and not self.names.equals(frame.columns):
-            frame = frame[self.names] if self.names.inferred_type == "string" else frame
-        elif frame.columns.inferred_type == self.names.inferred_type == "string" and not self.names.equals(
-            frame.columns
-        ):
-            raise ValueError(f"the columns must be {quoted(self.names)}, not {quoted(frame.columns)}")
+        if frame.columns.inferred_type == self.names.inferred_type == "string" and not self.names.equals(frame.columns):
+            if not self.names.delete(self._left_out).isin(frame.columns).all():
+                raise ValueError(f"the columns must be {quoted(self.names)}, not {quoted(frame.columns)}")
+            frame = frame.reindex(columns=self.names)
         if frame.shape[1] != len(self.names):
             raise ValueError(f"there are {counted(frame.shape[1], 'column')} where the study had {len(self.names)}")
         frame = with_dates(frame, self.date_formats)
@@ -183,3 +198,10 @@ def _holds_numbers(column: pd.Series) -> bool:
     distinct = pd.Series(column.iloc[:5000].dropna().unique())
     words = _as_number(distinct).isna().sum()
     return bool(len(distinct) and words <= min(0.15 * len(distinct), 3 + 0.01 * len(distinct)))
+
+
+def _text_encoders(frame: pd.DataFrame, place: int, counts: pd.Series) -> list[Levels | Words]:
+    if len(counts) > max(20, 0.2 * len(frame)) and (counts == 1).sum() > 0.1 * len(frame):
+        return [Words.of(frame, place)]
+    levels = counts.index[counts > 1][: 1 if len(counts) == 2 else None]
+    return [Levels(place, levels, min(len(levels), _MOST_FLAGS))] if len(counts) > 1 and len(levels) else []

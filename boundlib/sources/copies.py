@@ -18,6 +18,12 @@ def row_codes(table: np.ndarray) -> np.ndarray:
     return pd.factorize(hashes)[0]
 
 
+def value_codes(values: np.ndarray | pd.Series) -> np.ndarray:
+    """Equal values get equal codes, and each gap one of its own."""
+    codes = pd.factorize(values)[0]
+    return pd.factorize(np.where(codes < 0, len(codes) + np.arange(len(codes)), codes))[0]
+
+
 def copy_codes(table: np.ndarray) -> np.ndarray:
     """A code for each row, shared by the rows that are too unusual to be equal by chance.
 
@@ -26,7 +32,7 @@ def copy_codes(table: np.ndarray) -> np.ndarray:
     """
     codes, rows = row_codes(table), len(table)
     sizes = np.bincount(codes)
-    repeated = np.flatnonzero((sizes > 1) & (sizes <= max(10, 0.01 * rows)))
+    repeated = np.flatnonzero(sizes > 1)
     first = np.unique(codes, return_index=True)[1][repeated]
     surprise, richest = np.zeros(len(repeated)), 0
     for column in table.T[:: table.shape[1] // 300 + 1] if len(repeated) else ():
@@ -37,10 +43,13 @@ def copy_codes(table: np.ndarray) -> np.ndarray:
         surprise -= np.log(chance[np.searchsorted(values, column[first])])
         richest = max(richest, len(values))
     copied = surprise > np.log(30 * rows)
+    common = sizes[repeated] > max(10, 0.01 * rows)
+    if richest <= 20 or (copied & common).sum() < 4:  # one or two common rows are a state, such as all zeros
+        copied &= ~common
     if richest <= 20 and len(sizes) < rows / 4:  # a few patterns of columns that depend on each other
         copied[:] = False
     elif sizes[repeated[copied]].sum() > 0.5 * rows:  # a table that was copied wholesale
-        copied[:] = True
+        copied |= ~common
     return pd.factorize(np.where(np.isin(codes, repeated[copied]), codes, rows + np.arange(rows)))[0]
 
 

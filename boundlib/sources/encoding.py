@@ -11,6 +11,7 @@ from boundlib.data import limits
 from boundlib.data.dataset import Distances, Progress, Votes
 from boundlib.data.pictures import as_pictures, is_pictures
 from boundlib.sources.columns import Columns, as_frame, is_sparse
+from boundlib.sources.identifiers import Inspector
 from boundlib.sources.votes import VoteShares
 from boundlib.sources.wide import Thinned, dense_columns
 
@@ -62,7 +63,7 @@ def take(source: Any, rows: np.ndarray) -> Any:
     return source.iloc[rows] if isinstance(source, pd.DataFrame) else source[rows]
 
 
-def encode(source: Any, subject: str, classes: Sequence[Any], progress: Progress) -> Source:
+def encode(source: Any, subject: str, classes: Sequence[Any], inspector: Inspector, progress: Progress) -> Source:
     if is_pictures(source):
         from boundlib.sources.descriptors import fit_describer
 
@@ -80,7 +81,7 @@ def encode(source: Any, subject: str, classes: Sequence[Any], progress: Progress
         encoder = Thinned.of(source, most)
         notes = (f"Of {subject}, the {most:,} busiest columns and the leading components of the whole were used.",)
     else:
-        encoder = Columns.of(as_frame(source), subject)
+        encoder = Columns.of(as_frame(source), subject, inspector)
         notes = encoder.notes
     same_units = isinstance(source, Votes | Distances) or is_sparse(source)
     return Source(source, {"": encoder(source)}, encoder, same_units, notes)

@@ -1,44 +1,94 @@
-"""Columns that name or number the rows. In a file sorted by class they would give the answer away."""
+"""Columns that name the rows, or the patients behind them, and so would give the answer away."""
 
 import re
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-_ID_NAME = re.compile(r"(^|[\W_])(id|idx|index|uuid|row|rownum|unnamed|serial)($|[\W_\d]+$)|^(no|nr|#|№)\.?$")
+_ID = re.compile(r"(^|_)(id|uuid|unnamed|serial)(_?\d*)$|^(row_?)?(idx|index|row|no|nr|num|number|#|№)_?$")
+_PERSON = re.compile(r"(patient|subject|participant|person|user|customer|writer|speaker|session)(_?(no|nr|number))?$")
+_TIME = re.compile(r"time|date|stamp|epoch|^ts?$")
 _FEWEST = 20
 
 
-def _named_like_one(name: Any) -> bool:
-    words = re.sub(r"(?<=[a-z])(?=I[dD]$)", "_", str(name).strip()).casefold()
-    return bool(_ID_NAME.search(words)) and not re.search(r"[a-z][\W_]+index$", words.replace("row", ""))
+class Role(Enum):
+    """What a column turned out to be, and the note that says so."""
+
+    ID = "left out as an ID or row number: column {}. Name it in `keep` if it is a measurement."
+    GROUP = "column {} seems to name who or what several rows come from, so it was left out, and used as the group."
+    MAYBE_GROUP = "column {} was used as a feature. If it names patients or the like, give it as the group."
+    LABEL = "left out as the label itself: column {}."
+    TELLING = "column {} gives the label away exactly. Remove it if it is not known when predicting."
+
+    @property
+    def left_out(self) -> bool:
+        return self in (Role.ID, Role.GROUP, Role.LABEL)
 
 
-def numbering_columns(numbers: pd.DataFrame) -> list[int]:
-    """The positions of whole-number columns that are IDs: by name, by following the file's order, or by counting."""
-    head = numbers.iloc[:200].to_numpy(float, na_value=np.nan)
-    whole = np.flatnonzero((np.nan_to_num(head) % 1 == 0).all(0))
-    named = np.array([_named_like_one(numbers.columns[place]) for place in whole], bool)
-    changing = (np.diff(head[:, whole], axis=0) != 0).sum(0) > 0.3 * len(head)
-    found, counting = [], []
-    for place, by_name in zip(whole[named | changing], named[named | changing], strict=True):
-        codes, distinct = pd.factorize(numbers.iloc[:, place].dropna().to_numpy(float))  # in order of appearance
+def _words(name: Any) -> str:
+    return re.sub(r"[^\w#№]+|(?<=[a-z])(?=I[dD]$)", "_", str(name).strip()).casefold()
+
+
+@dataclass(frozen=True, eq=False)
+class Inspector:
+    labels: np.ndarray
+    label_name: Any = None
+    keep: tuple[Any, ...] = ()
+
+    @cached_property
+    def _disagreement(self) -> float:
+        """The chance that two rows differ in class."""
+        return 1 - np.square(np.bincount(self.labels) / len(self.labels)).sum()
+
+    @cached_property
+    def _sorted_by_class(self) -> bool:
+        return (np.diff(self.labels) != 0).mean() < 0.5 * self._disagreement
+
+    def _fixes_the_class(self, codes: np.ndarray) -> bool:
+        """Whether rows with one value nearly always have one class."""
+        sizes = np.bincount(codes)
+        alike = np.unique(codes * (self.labels.max() + 1) + self.labels, return_counts=True)[1]
+        return 1 - int(alike @ (alike - 1)) / max(int(sizes @ (sizes - 1)), 1) < 0.1 * self._disagreement
+
+    def suspects(self, numbers: pd.DataFrame) -> np.ndarray:
+        """Which of these numeric columns deserve a look at all their rows."""
+        head = np.nan_to_num(numbers.iloc[:200].to_numpy(float, na_value=np.nan))
+        ordered = np.abs(np.sign(np.diff(head, axis=0)).sum(0)) > 0.3 * len(head)
+        named = [any(each.search(_words(name)) for each in (_ID, _PERSON)) for name in numbers.columns]
+        return (head % 1 == 0).all(0) | ordered | np.array(named, bool)
+
+    def role(self, column: pd.Series, kind: str, alone: bool) -> Role | None:
+        """`kind` is "number", "time" or "text". A source's only column is taken for an ID only by its name."""
+        if column.name in self.keep or str(column.name) in self.keep:
+            return None
+        codes, distinct = pd.factorize(column, use_na_sentinel=False)  # in order of first appearance
+        if len(distinct) == self.labels.max() + 1 and (codes == pd.factorize(self.labels)[0]).all():
+            return Role.LABEL if isinstance(column.name, str) and column.name == self.label_name else Role.TELLING
         if len(distinct) < _FEWEST:
-            continue
-        once_each = len(distinct) > 0.9 * len(codes) or np.ptp(np.bincount(codes)) == 0  # or all copied alike
-        if by_name or (once_each and abs((np.diff(distinct) > 0).mean() - 0.5) > 0.4):
-            found.append(place)
-        elif once_each and np.ptp(distinct) < 3 * len(distinct):
-            counting.append(place)
-    return found + (counting if len(counting) == 1 < numbers.shape[1] else [])  # several such columns are ranks
+            return None
+        words, sizes = _words(column.name), np.bincount(codes)
+        named = bool(_ID.search(words) or _PERSON.search(words))
+        if len(distinct) < 0.9 * len(codes) and (named or kind == "text"):
+            if len(distinct) > 2 * (self.labels.max() + 1) and self._fixes_the_class(codes):
+                return Role.GROUP
+            if len(distinct) < 0.5 * len(codes):
+                return Role.MAYBE_GROUP if named else None
+        if named or kind == "text":
+            coded = pd.Series(distinct[:200]).astype(str).str.fullmatch(r"(\S+ )?[!-~]*\d[!-~]*").mean() > 0.5
+            return Role.ID if named or coded else None
+        once_each = len(distinct) > 0.9 * len(codes) or np.ptp(sizes) == 0  # or all copied alike
+        numbers, timed = pd.Series(distinct).dropna().to_numpy(float), kind == "time" or bool(_TIME.search(words))
+        return Role.ID if not alone and self._numbers_rows(numbers[np.isfinite(numbers)], once_each, timed) else None
 
-
-def is_clock(column: pd.Series) -> bool:
-    """A time stamp that follows the order of the file is a row number too."""
-    return column.nunique() > max(_FEWEST, 0.9 * len(column)) and column.dropna().is_monotonic_increasing
-
-
-def names_rows(name: Any, counts: pd.Series) -> bool:
-    """For a text column with these counts of its values."""
-    return len(counts) >= _FEWEST and (_named_like_one(name) or bool((counts <= 2).sum() > 0.9 * len(counts)))
+    def _numbers_rows(self, numbers: np.ndarray, once_each: bool, timed: bool) -> bool:
+        """A count; or, in a file sorted by class, whole numbers or times that follow the file's order."""
+        steps, whole = np.diff(numbers), (numbers % 1 == 0).all()
+        follows_file = len(steps) >= _FEWEST - 1 and abs((steps > 0).mean() - 0.5) > 0.4
+        if follows_file and self._sorted_by_class:
+            timed |= np.abs(numbers).min() > 1e9 or np.ptp(steps) < 1e-3 * abs(steps[0])
+            return timed or (whole and once_each)
+        return bool(whole and once_each and len(numbers) >= _FEWEST and np.ptp(numbers) < 1.5 * len(numbers))

@@ -1,6 +1,7 @@
 """Labelled rows, checked and made ready: class codes, encoded sources, folds, and notes on all that was done."""
 
-from collections.abc import Sequence
+import itertools
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,9 +11,11 @@ import pandas as pd
 from boundlib.data import limits
 from boundlib.data.dataset import Dataset, Progress, Votes
 from boundlib.data.labels import class_names, clean_labels, counted, quoted
-from boundlib.sources.copies import copy_codes, joined, near_copy_codes, row_codes
+from boundlib.sources.columns import Columns
+from boundlib.sources.copies import copy_codes, joined, near_copy_codes, row_codes, value_codes
 from boundlib.sources.encoding import Source, checked, encode, take
 from boundlib.sources.folds import Folds
+from boundlib.sources.identifiers import Inspector
 from boundlib.sources.workers import stretch
 
 _RARE = 5
@@ -27,10 +30,23 @@ class Sample:
     """Which of the rows that were given had a label, and so are here."""
     index: pd.Index
     """What the user calls each row."""
+    grouped: bool
     notes: tuple[str, ...]
 
     def features(self, names: Sequence[str]) -> np.ndarray:
         return side_by_side([table for name in names for table in self.sources[name].tables.values()])
+
+
+def check_order(named: Mapping[str, Any]) -> None:
+    """Rows are matched by position. Two pandas indexes with the same entries in different orders make that doubtful."""
+    indexes = {name: getattr(each, "index", each) for name, each in named.items()}
+    indexes = {name: index for name, index in indexes.items() if isinstance(index, pd.Index)}
+    for (name, index), (other_name, other) in itertools.pairwise(indexes.items()):
+        if len(index) == len(other) and not index.equals(other) and index.is_unique and index.isin(other).all():
+            raise ValueError(
+                f"{name} and {other_name} have the same index in different orders; put them in one order with "
+                ".reindex(), or drop the index with .to_numpy() if their rows already match by position"
+            )
 
 
 def side_by_side(tables: Sequence[np.ndarray]) -> np.ndarray:
@@ -54,23 +70,33 @@ def prepare(data: Dataset, seed: int, progress: Progress) -> Sample:
         notes.append(f"Left out: {counted(int((~labelled).sum()), 'row')} with no label.")
     labels, classes = _codes(names[labelled], np.asarray(data.labels).reshape(-1)[labelled])
     limits.CELLS.check(len(labels) * len(classes), "the table of posteriors (rows times classes)")
-    groups = _group_codes(data.groups, labelled)
+    inspector = Inspector(labels, getattr(data.labels, "name", None), data.keep)
     sources = {
-        name: encode(raw, subjects[name], classes, stretch(progress, place / len(raws), (place + 1) / len(raws)))
+        name: encode(
+            raw, subjects[name], classes, inspector, stretch(progress, place / len(raws), (place + 1) / len(raws))
+        )
         for place, (name, raw) in enumerate(raws.items())
     }
+    named = [
+        codes
+        for each in sources.values()
+        if isinstance(each.encoder, Columns)
+        for codes in each.encoder.group_codes(each.raw)
+    ]
+    groups = joined([_group_codes(data.groups, labelled), *named])
+    grouped = bool(groups.max() + 1 < 0.9 * len(groups))
     folds, fold_notes = _deal(list(sources.values()), labels, groups, seed)
     notes += [note for source in sources.values() for note in source.notes] + fold_notes
     spread = pd.Series(folds.units).groupby(labels).nunique().to_numpy()
-    unit = "row" if data.groups is None else "group"
+    unit = "group" if grouped else "row"
     if spread.max() == 1:
         raise ValueError(f"every class has only one distinct {unit}, so none can be held out; give several for each")
-    if (rare := np.flatnonzero(spread < (_RARE if data.groups is None else 2))).size:
+    if (rare := np.flatnonzero(spread < (2 if grouped else _RARE))).size:
         notes.append(
             f"Too few {unit}s to learn from in class {quoted(classes[k] for k in rare)}: "
             "errors there count against the data, so the floor reads high."
         )
-    return Sample(sources, classes, folds, labelled, _index(list(raws.values()), labelled), tuple(notes))
+    return Sample(sources, classes, folds, labelled, _index(list(raws.values()), labelled), grouped, tuple(notes))
 
 
 def _codes(names: np.ndarray, given: np.ndarray) -> tuple[np.ndarray, tuple[Any, ...]]:
@@ -89,8 +115,7 @@ def _group_codes(groups: Any, labelled: np.ndarray) -> np.ndarray:
         return np.arange(labelled.sum())
     if np.size(groups) != len(labelled):
         raise ValueError(f"there are {np.size(groups):,} groups for {len(labelled):,} rows; give each row's group")
-    codes = pd.factorize(np.asarray(groups, object).reshape(-1)[labelled])[0]
-    return pd.factorize(np.where(codes < 0, len(codes) + np.arange(len(codes)), codes))[0]  # no group: on its own
+    return value_codes(np.asarray(groups, object).reshape(-1)[labelled])
 
 
 def _deal(sources: list[Source], labels: np.ndarray, groups: np.ndarray, seed: int) -> tuple[Folds, list[str]]:

@@ -46,8 +46,11 @@ class Words:
     def of(cls, frame: pd.DataFrame, place: int) -> "Words":
         from sklearn.feature_extraction.text import TfidfVectorizer
 
-        vectoriser = TfidfVectorizer(sublinear_tf=True, max_features=20_000, token_pattern=r"\w+|[^\w\s]")
-        weights = vectoriser.fit_transform(_texts(frame, place))
+        texts = _texts(frame, place)
+        spaced = texts.str.contains(" ").sum() > 0.5 * (texts != "").sum()  # else names, or a script with no spaces
+        tokens = {"token_pattern": r"\w+|[^\w\s]"} if spaced else {"analyzer": "char", "ngram_range": (1, 3)}
+        vectoriser = TfidfVectorizer(sublinear_tf=True, max_features=20_000, **tokens)
+        weights = vectoriser.fit_transform(texts)
         return cls(place, vectoriser, Thinned.of(weights, min(1000, dense_columns(len(frame)))))
 
     def __call__(self, frame: pd.DataFrame) -> np.ndarray:

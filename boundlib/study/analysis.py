@@ -6,6 +6,7 @@ from typing import Any
 
 from boundlib.data import limits
 from boundlib.data.dataset import Dataset, Progress, Votes
+from boundlib.sources.sample import check_order
 from boundlib.sources.workers import silent
 from boundlib.study.paired import PairedStudy
 from boundlib.study.study import Study
@@ -21,6 +22,7 @@ def analyze(
     seed: int = 0,
     *,
     estimators: Mapping[str, Any] | Sequence[Any] | None = None,
+    keep: Sequence[Any] | str = (),
     progress: Progress | None = None,
 ) -> Study:
     """Estimate how low the error can go, for each source and for the sources together.
@@ -28,9 +30,11 @@ def analyze(
     `sources` is an array, a DataFrame, a sparse matrix, pictures, `Votes` or `Distances`; a dict of those by name;
     or a `Dataset`, which brings its labels. Where the sources share classes but not rows, `labels` is a dict too.
     Rows with one value of `groups` are held out together. `estimators` are scikit-learn classifiers of your own, to
-    be added to the evidence. `progress(share, text)` is called as the work goes on, and cancels it by raising.
+    be added to the evidence. `keep` names columns that are features even if they look like IDs.
+    `progress(share, text)` is called as the work goes on, and cancels it by raising.
     """
     data, seed = _as_dataset(sources, labels, groups), whole_number(seed, "the seed", 0, 2**32 - 1)
+    data = replace(data, keep=(keep,) if isinstance(keep, str) else tuple(keep)) if len(keep) else data
     if not isinstance(estimators, Mapping):
         listed = [estimators] if hasattr(estimators, "fit") else estimators or []
         estimators = {f"{type(each).__name__} ({place + 1})": each for place, each in enumerate(listed)}
@@ -48,6 +52,11 @@ def _as_dataset(sources: Any, labels: Any, groups: Any) -> Dataset:
         named = (
             {str(name): each for name, each in sources.items()} if isinstance(sources, Mapping) else {"data": sources}
         )
+        if not isinstance(labels, Mapping):
+            check_order(
+                {f"source {name!r}": each for name, each in named.items()}
+                | {"the labels": labels, "the groups": groups}
+            )
         sources = Dataset("Your data", named, None)
     if not sources.sources:
         raise ValueError("there are no sources; give at least one")

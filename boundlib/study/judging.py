@@ -21,6 +21,7 @@ def judge(
     wrong: np.ndarray,
     best_wrong: np.ndarray,
     units: np.ndarray,
+    cross_fitted: bool = False,
 ) -> Redundancy:
     """`wrong` and `best_wrong` are each row's error under the classifier and under the best model: they pair up."""
     floor, reached, channel = study.floor(*names), study.reached(*names), study.channel(*names)
@@ -30,7 +31,7 @@ def judge(
     rate, coarseness, redundancy = split(excess, decisions, channel.thinned(_DRAWN_CELLS // len(study.classes)))
     paper_error = error.value if confidence is None else 1 - float(confidence.mean())
     paper_redundancy = paper_error - float(channel.closed_form().error(rate))
-    said = verdict.on_classifier(error, excess, floor, reached, study.verdict(*names))
+    said = verdict.on_classifier(error, behind / half, floor, reached, study.verdict(*names), cross_fitted)
     needless = _needless(study.posterior(*names), decisions, wrong, best_wrong)
     return Redundancy(error, excess, coarseness, redundancy, rate, paper_error, paper_redundancy, said, needless)
 

@@ -17,7 +17,7 @@ def shortfall(losses: ArrayLike, parametric: float = 0.0) -> tuple[float, float]
     that found its pattern all at once, and is not carried on.
     """
     last, earlier = np.maximum(np.diff(losses), 0)
-    left = min((last + earlier) / 3, 1.5 * last, earlier)
+    left = min((last + earlier) / 3, 3 * last**2 / (earlier + 1e-12), earlier)
     most = np.clip(last + earlier, 2.4 * last, 4 * last) / (4 ** (0.6 + 0.25 * parametric) - 1)
     return float(left), float(most - left)
 

@@ -11,7 +11,7 @@ from boundlib.data.dataset import Dataset, Progress
 from boundlib.sources.folds import Folds
 from boundlib.sources.members import own_scores
 from boundlib.sources.models import log_softmax
-from boundlib.sources.sample import prepare
+from boundlib.sources.sample import check_order, prepare
 from boundlib.sources.workers import stretch
 from boundlib.study.estimate import Estimate, margin
 from boundlib.study.judging import judge
@@ -32,6 +32,7 @@ class PairedStudy(Study):
         self._subsets = Subsets(sample, estimators, stretch(progress, 0.1, 1))
         progress(1, "Done")
         self._channels: dict[Names, Channel] = {}
+        self.grouped = sample.grouped
         self._orders = 8 if self._subsets.refits else self._orders
 
     def _figures(self, names: Iterable[str]) -> Figures:
@@ -42,6 +43,10 @@ class PairedStudy(Study):
 
     def information(self, *names: str) -> Estimate:
         return self._figures(names).information
+
+    @property
+    def chance_error(self) -> float:
+        return float(1 - self._sample.folds.prior.max())
 
     def reached(self, *names: str) -> Estimate:
         return self._figures(names).best.reached
@@ -88,9 +93,12 @@ class PairedStudy(Study):
             scores, decisions = own_scores(classifier, names, sample, 1.0, progress)
             confidence = np.exp(log_softmax(scores).max(1)) if hasattr(classifier, "predict_proba") else None
         else:
+            check_order({"the data": sample.index, "the predictions": classifier})
             decisions, confidence = read_decisions(classifier, classes, self.classes, sample.labelled)
         wrong, best = decisions != sample.folds.labels, self._figures(names).best
-        return judge(self, names, decisions, confidence, wrong, best.wrong, sample.folds.units)
+        return judge(
+            self, names, decisions, confidence, wrong, best.wrong, sample.folds.units, hasattr(classifier, "fit")
+        )
 
     def model(self, *names: str) -> Any:
         from boundlib.study.model import PooledClassifier

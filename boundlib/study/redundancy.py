@@ -87,9 +87,14 @@ def _from_column(values: np.ndarray, names: Any, classes: Sequence[Any]) -> tupl
     numbers = pd.to_numeric(pd.Series(values), errors="coerce").to_numpy(float)
     if len(classes) == 2 and np.isfinite(numbers).all() and (numbers % 1).any():
         codes = column_classes(np.empty((0, 2)), names, classes, "the scores")
-        if numbers.min() >= 0 and numbers.max() <= 1:
+        if numbers.min() >= 0 and numbers.max() <= 1 and numbers.min() < 0.5:
             return codes[(numbers > 0.5).astype(int)], np.maximum(numbers, 1 - numbers)
-        return codes[(numbers > 0).astype(int)], None
+        if numbers.min() < 0 < numbers.max():
+            return codes[(numbers > 0).astype(int)], None
+        raise ValueError(
+            f"the scores run from {numbers.min():g} to {numbers.max():g}, so it is not clear where to cut them; give "
+            "the second class's probability from 0 to 1, a score for each class, or the predicted labels"
+        )
     if names is not None and np.isin(numbers, np.arange(len(names))).all():
         return match_classes(list(names), classes)[numbers.astype(int)], None
     if (decisions < 0).mean() > 0.2 or (np.isfinite(numbers).all() and len(set(decisions)) == len(classes)):

@@ -28,6 +28,8 @@ class Study(ABC):
 
     paired = True
     """False where the sources share classes but not rows."""
+    grouped = False
+    """True where rows come in groups, given or found."""
     _orders = 24
 
     def __init__(self, data: Dataset, classes: tuple[Any, ...], rows: int, seed: int, notes: Iterable[str]) -> None:
@@ -40,6 +42,11 @@ class Study(ABC):
         if unknown := [name for name in wanted if name not in self.names]:
             raise ValueError(f"there is no source called {quoted(unknown)}; the sources are {quoted(self.names)}")
         return tuple(name for name in self.names if name in wanted or not wanted)
+
+    @property
+    def chance_error(self) -> float:
+        """The error of always guessing the commonest class."""
+        return self.channel().chance_error
 
     @abstractmethod
     def floor(self, *names: str) -> Estimate:
@@ -151,7 +158,9 @@ class Study(ABC):
 
     def verdict(self, *names: str) -> Verdict:
         """Whether the data is the limit, or there is too little of it to tell, and then how many rows would do."""
-        return on_data(self.floor(*names), self.reached(*names), self.learning_curve(*names))
+        return on_data(
+            self.floor(*names), self.reached(*names), self.learning_curve(*names), self.chance_error, self.grouped
+        )
 
     def _row(self, *names: str) -> dict[str, float]:
         floor, information = self.floor(*names), self.information(*names)

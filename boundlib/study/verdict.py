@@ -1,6 +1,6 @@
 """The plain answer: is the limit the model, the data, or the number of rows?"""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -25,16 +25,17 @@ class Verdict:
         return self.text
 
 
-def on_data(floor: Estimate, reached: Estimate, curve: LearningCurve | None) -> Verdict:
+def on_data(floor: Estimate, reached: Estimate, curve: LearningCurve | None, chance: float, grouped: bool) -> Verdict:
     """Whether these rows pin the floor down."""
     width = floor.high - floor.low
     gained = curve.error[0] - curve.error[-1] if curve else 0
     falling = gained > 0.25 * reached.value and reached.low - floor.low > 0.01
+    guessing = f" Always guessing the commonest class errs {percent(chance)}." if floor.value > 0.75 * chance else ""
     if curve is None or not (falling or width > _TOO_WIDE):
         return Verdict(
             "data",
             f"The data is the limit: the floor is estimated at {floor}, and the best model found errs "
-            f"{percent(reached.value)}. To do much better, add another source or improve the labels.",
+            f"{percent(reached.value)}.{guessing} To do much better, add another source or improve the labels.",
         )
     sampling = min(reached.high - reached.low, width)
     rows = curve.rows[-1] * np.geomspace(1, 1000, 200)
@@ -45,24 +46,27 @@ def on_data(floor: Estimate, reached: Estimate, curve: LearningCurve | None) -> 
     return Verdict(
         "rows",
         f"{opening}: the floor is estimated at {floor}, and the best model found errs "
-        f"{percent(reached.value)}. More rows would help: about {needed:,} in all would narrow the interval{hope}.",
+        f"{percent(reached.value)}.{guessing} More rows would help: about {needed:,} in all"
+        f"{', from new groups,' * grouped} would narrow the interval{hope}.",
         needed,
     )
 
 
-def on_classifier(error: Estimate, excess: Estimate, floor: Estimate, reached: Estimate, data: Verdict) -> Verdict:
-    """The model is the limit only where another one really did better on the same rows."""
+def on_classifier(
+    error: Estimate, behind: float, floor: Estimate, reached: Estimate, data: Verdict, cross_fitted: bool
+) -> Verdict:
+    """`behind` is how far it trails our best model on the same rows, in 95 % margins of that difference."""
     own = f"errs {percent(error.value)}"
-    if excess.low > 0:
+    if behind > 1:
         return Verdict(
             "model",
             f"The model is the limit: this classifier {own}, while {percent(reached.value)} was reached on the same "
             f"rows and the floor is estimated at {floor}.",
         )
-    if error.value < floor.value:
-        return Verdict(
-            "beaten",
-            f"This classifier {own}, under the estimated floor of {floor}. If its predictions are held-out, the floor "
-            f"is at most about {percent(error.high)}; if they were made on training rows, they prove nothing.",
-        )
-    return Verdict(data.kind, f"This classifier {own}, not clearly more than the best. {data.text}", data.rows_needed)
+    ceiling = f"the floor is at most about {percent(error.high)}"
+    caveat = f"If its predictions are held-out, {ceiling}; if they were made on training rows, they prove nothing."
+    if error.value < floor.value and behind < -1:
+        caveat = f"So {ceiling}; pass it in `estimators` to lower the estimate." if cross_fitted else caveat
+        return Verdict("beaten", f"This classifier {own}, under the estimated floor of {floor}. {caveat}")
+    text = f"This classifier {own}, as good as the best within sampling noise. {data.text}"
+    return replace(data, text=f"{text} {caveat}" if error.value < floor.value and not cross_fitted else text)

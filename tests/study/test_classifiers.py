@@ -44,7 +44,7 @@ def test_a_constant_rule_has_no_redundancy_and_the_bayes_rule_no_excess(study):
     constant = study.redundancy(DummyClassifier())
     assert constant.rate == 0 and constant.redundancy.value == pytest.approx(0, abs=0.003)
     best = study.redundancy(LOGITS)
-    assert best.excess.low == 0 and best.excess.value < 0.01 and best.verdict.kind != "model"
+    assert best.excess.low == 0 and best.excess.value < 0.01 and best.verdict.kind == "data"
 
 
 def test_columns_are_never_silently_sorted(study):
@@ -94,6 +94,8 @@ def test_predictions_that_beat_the_floor(study):
     ("predictions", "cause"),
     [
         (NAMES[:-1], "2,000 rows"),
+        (100 * stats.logistic.cdf(LOGITS), "where to cut"),
+        (stats.logistic.logcdf(LOGITS), "where to cut"),
         (Y, "classes are 'cat', 'dog'"),
         ([None, *NAMES[1:]], "row 0 has no prediction"),
         (np.ones((2000, 3)), "3 columns for 2 classes"),

@@ -110,6 +110,11 @@ def test_near_copies_do_not_leak(jitter, times):
     assert holds(study.floor(), FLOOR) and study.floor().value > 0.13 and "All but equal" in study.notes[0]
 
 
+def test_a_few_rows_copied_many_times_do_not_leak():
+    rows = np.r_[np.flatnonzero(Y == 0), np.flatnonzero(Y == 1)[:24].repeat(40)]
+    assert holds(bl.analyze(X[rows], Y[rows]).floor(), FLOOR)
+
+
 def test_a_class_topped_up_with_copies():
     rows = np.r_[np.flatnonzero(Y == 0), np.flatnonzero(Y == 1)[:125].repeat(8)]
     study = bl.analyze(X[rows], Y[rows])
@@ -212,7 +217,7 @@ def test_tiny_and_degenerate_tables_get_an_honest_answer(seed):
     assert study.channel().curve(8).gap.max() <= 1e-8 and len(study.model().predict(x)) == rows
 
 
-@pytest.mark.parametrize("kind", ["row number", "rising", "text", "named", "shuffled count", "clock"])
+@pytest.mark.parametrize("kind", ["row number", "rising", "text", "named", "shuffled count", "clock", "seconds"])
 def test_an_id_column_in_a_sorted_file_is_left_out(kind):
     rng, order = np.random.default_rng(0), np.argsort(Y[:300], kind="stable")
     table, labels = pd.DataFrame(X[order], columns=list("abcde")), Y[order]
@@ -223,16 +228,55 @@ def test_an_id_column_in_a_sorted_file_is_left_out(kind):
         "text": ("n", [f"S-{number:04}" for number in range(300)]),
         "named": ("PatientID", within_class * 37),
         "shuffled count": ("n", within_class),
+        "seconds": ("n", 1.7e9 + rng.random(300).cumsum()),
         "clock": ("n", pd.date_range("2020", periods=300, freq="h")),
     }[kind]
     study = bl.analyze(table.assign(**{name: column}), labels)
     assert study.floor() == bl.analyze(table, labels).floor() and f"column {name!r}" in study.notes[0]
 
 
-def test_measurements_are_not_taken_for_ids():
+def test_measurements_are_not_taken_for_ids(small):
     order = np.argsort(X[:300, 0])
-    table = pd.DataFrame({"age": (X[order, 0] * 10).round(), "heat index": (X[order, 1] * 1e6).round()})
+    table = pd.DataFrame((X[order] * 1e6).round(), columns=["income", "heat index", "fluid", "rowing time", "e"])
     assert bl.analyze(table, Y[order]).notes == ()
+    named = pd.DataFrame(X[:300], columns=["id", "b", "c", "d", "e"])
+    assert bl.analyze(named, Y[:300], keep="id").floor() == small.floor() != bl.analyze(named, Y[:300]).floor()
+
+
+@pytest.mark.parametrize(("name", "spell"), [("patient_id", int), ("who", "case {}".format)])
+def test_a_repeating_id_with_one_class_each_is_the_group(name, spell):
+    rng = np.random.default_rng(0)
+    patients = rng.permutation(np.repeat(np.arange(60), 10))
+    table = pd.DataFrame(rng.normal(size=(60, 8))[patients] + 0.3 * rng.normal(size=(600, 8)))
+    study = bl.analyze(table.assign(**{name: list(map(spell, patients))}), patients % 2)
+    assert study.floor() == bl.analyze(table, patients % 2, patients).floor()
+    assert "used as the group" in study.notes[0] and "new groups" in study.verdict().text
+
+
+def test_a_repeating_id_with_mixed_classes_is_a_feature():
+    rng = np.random.default_rng(0)
+    stores = rng.integers(25, size=1500)
+    study = bl.analyze(pd.DataFrame({"store_id": stores}), (stores % 2) ^ (rng.random(1500) < 0.1))
+    assert holds(study.floor(), 0.1) and "give it as the group" in study.notes[0]
+
+
+def test_the_label_among_the_columns(small):
+    table = pd.DataFrame(X[:300]).assign(label=Y[:300])
+    assert bl.analyze(table, table["label"]).floor() == small.floor()
+    assert "gives the label away" in bl.analyze(table, Y[:300]).notes[0]
+
+
+def test_indexes_in_different_orders_are_refused(small):
+    table, labels = pd.DataFrame(X[:300]), pd.Series(Y[:300])
+    with pytest.raises(ValueError, match="same index in different orders"):
+        bl.analyze(table.sort_values(0), labels)
+    with pytest.raises(ValueError, match="same index in different orders"):
+        small.redundancy(labels[::-1])
+
+
+def test_a_floor_near_chance_says_so():
+    labels = np.random.default_rng(0).random(2000) < 0.02
+    assert f"commonest class errs {100 * labels.mean():.1f} %" in bl.analyze(X, labels).verdict().text
 
 
 def test_text_columns_free_text_and_informative_gaps():
@@ -242,6 +286,7 @@ def test_text_columns_free_text_and_informative_gaps():
     for column in (
         [rng.choice([["red", "Red ", "pink"], ["blue", "navy"]][each]) for each in hint],
         [f"{words} {['poor', 'fine'][each]}" for words, each in zip(filler, hint, strict=True)],
+        [words.replace(" ", "") + "差好"[each] for words, each in zip(filler, hint, strict=True)],
         np.where(hint, np.nan, rng.normal(size=600)),
     ):
         assert bl.analyze(pd.DataFrame({"clue": column}), Y[:600]).floor().value == pytest.approx(0.1, abs=0.03)
