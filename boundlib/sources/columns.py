@@ -174,8 +174,8 @@ class Columns:
         return [place for place, role in self.roles.items() if role.left_out]
 
     def group_codes(self, source: Any) -> list[np.ndarray]:
-        """For each column that was left out as an ID, the rows that share a value. A gap is shared with none."""
-        places = [place for place, role in self.roles.items() if role in (Role.ID, Role.GROUP)]
+        """For each column that names rows or groups, the rows that share a value. A gap is shared with none."""
+        places = [place for place, role in self.roles.items() if role in (Role.ID, Role.GROUP, Role.SHARED)]
         return [value_codes(source.iloc[:, place]) for place in places if isinstance(source, pd.DataFrame)]
 
     def __call__(self, source: Any) -> np.ndarray:

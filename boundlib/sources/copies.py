@@ -38,9 +38,10 @@ def copy_codes(table: np.ndarray) -> np.ndarray:
     for column in table.T[:: table.shape[1] // 300 + 1] if len(repeated) else ():
         values, counts = np.unique(column, return_counts=True)
         steps = np.diff(values, prepend=-np.inf, append=np.inf)
-        room = np.minimum(steps[1:], steps[:-1]) / steps.min() if len(values) > 1 else 1
-        chance = counts / rows / np.where(counts <= 10, room, 1)
-        surprise -= np.log(chance[np.searchsorted(values, column[first])])
+        room = np.minimum(steps[1:], steps[:-1]) / steps.min() if len(values) > 1 else np.ones(1)
+        own = np.searchsorted(values, column[first])
+        rare = (counts[own] <= 10) | (counts[own] == sizes[repeated])
+        surprise -= np.log(counts[own] / rows / np.where(rare, room[own], 1))
         richest = max(richest, len(values))
     copied = surprise > np.log(30 * rows)
     common = sizes[repeated] > max(10, 0.01 * rows)
@@ -82,6 +83,18 @@ def near_copy_codes(table: np.ndarray) -> np.ndarray:
         return alone
     pairs = np.hstack([twins(part) for part in np.array_split(asked, len(asked) // 20_000 + 1)])
     return _components(pairs[0], pairs[1], len(table))
+
+
+def runs_on(table: np.ndarray, labels: np.ndarray) -> bool:
+    """Whether a row is much more like the one before than like others of its class, as in a recording."""
+    head, labels = table[:5000, :200], labels[:5000]
+    head = head[:, (np.diff(np.sort(head, axis=0), axis=0) > 0).sum(0) >= 20]
+    same = np.flatnonzero(np.diff(labels) == 0)
+    if head.shape[1] < 3 or len(same) < 50:
+        return False
+    shuffled = np.lexsort((np.random.default_rng(0).random(len(labels)), labels))
+    near, far = np.abs(head[same + 1] - head[same]).mean(0), np.abs(np.diff(head[shuffled], axis=0)).mean(0)
+    return bool(np.median(near / far) < 0.5)
 
 
 def _components(first: np.ndarray, second: np.ndarray, rows: int) -> np.ndarray:

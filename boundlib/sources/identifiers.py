@@ -12,6 +12,7 @@ import pandas as pd
 _ID = re.compile(r"(^|_)(id|uuid|unnamed|serial)(_?\d*)$|^(row_?)?(idx|index|row|no|nr|num|number|#|№)_?$")
 _PERSON = re.compile(r"(patient|subject|participant|person|user|customer|writer|speaker|session)(_?(no|nr|number))?$")
 _TIME = re.compile(r"time|date|stamp|epoch|^ts?$")
+_CODE = re.compile(r"[!-~]*\d[!-~]*|\S+ \d+")
 _FEWEST = 20
 
 
@@ -20,6 +21,7 @@ class Role(Enum):
 
     ID = "left out as an ID or row number: column {}. Name it in `keep` if it is a measurement."
     GROUP = "column {} seems to name who or what several rows come from, so it was left out, and used as the group."
+    SHARED = "rows with the same text in column {} have the same class, so they were held out together."
     MAYBE_GROUP = "column {} was used as a feature. If it names patients or the like, give it as the group."
     LABEL = "left out as the label itself: column {}."
     TELLING = "column {} gives the label away exactly. Remove it if it is not known when predicting."
@@ -46,7 +48,7 @@ class Inspector:
 
     @cached_property
     def _sorted_by_class(self) -> bool:
-        return (np.diff(self.labels) != 0).mean() < 0.5 * self._disagreement
+        return (np.diff(self.labels) != 0).sum() <= max(0.15 * self._disagreement * len(self.labels), self.labels.max())
 
     def _fixes_the_class(self, codes: np.ndarray) -> bool:
         """Whether rows with one value nearly always have one class."""
@@ -72,14 +74,13 @@ class Inspector:
             return None
         words, sizes = _words(column.name), np.bincount(codes)
         named = bool(_ID.search(words) or _PERSON.search(words))
-        if len(distinct) < 0.9 * len(codes) and (named or kind == "text"):
-            if len(distinct) > 2 * (self.labels.max() + 1) and self._fixes_the_class(codes):
-                return Role.GROUP
+        if named or kind == "text":
+            coded = named or np.mean([bool(_CODE.fullmatch(text)) for text in distinct[:200]]) > 0.5
+            if 2 * (self.labels.max() + 1) < len(distinct) < 0.9 * len(codes) and self._fixes_the_class(codes):
+                return Role.GROUP if coded else Role.SHARED
             if len(distinct) < 0.5 * len(codes):
                 return Role.MAYBE_GROUP if named else None
-        if named or kind == "text":
-            coded = pd.Series(distinct[:200]).astype(str).str.fullmatch(r"(\S+ )?[!-~]*\d[!-~]*").mean() > 0.5
-            return Role.ID if named or coded else None
+            return Role.ID if coded else None
         once_each = len(distinct) > 0.9 * len(codes) or np.ptp(sizes) == 0  # or all copied alike
         numbers, timed = pd.Series(distinct).dropna().to_numpy(float), kind == "time" or bool(_TIME.search(words))
         return Role.ID if not alone and self._numbers_rows(numbers[np.isfinite(numbers)], once_each, timed) else None

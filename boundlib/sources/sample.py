@@ -12,7 +12,7 @@ from boundlib.data import limits
 from boundlib.data.dataset import Dataset, Progress, Votes
 from boundlib.data.labels import class_names, clean_labels, counted, quoted
 from boundlib.sources.columns import Columns
-from boundlib.sources.copies import copy_codes, joined, near_copy_codes, row_codes, value_codes
+from boundlib.sources.copies import copy_codes, joined, near_copy_codes, row_codes, runs_on, value_codes
 from boundlib.sources.encoding import Source, checked, encode, take
 from boundlib.sources.folds import Folds
 from boundlib.sources.identifiers import Inspector
@@ -134,6 +134,11 @@ def _deal(sources: list[Source], labels: np.ndarray, groups: np.ndarray, seed: i
     if merged := int(units.max() - with_near.max()):
         notes.append(f"All but equal to other rows: {counted(merged, 'row')}. Each is held out with its like.")
         units = with_near
+    if units.max() + 1 > 0.5 * len(labels) and any(runs_on(table, labels) for table in tables):
+        notes.append(
+            "Neighbouring rows are much alike, as in a recording. The floor holds for more rows among these; "
+            "for new recordings it may be far higher, so give each row's recording as its group."
+        )
     if units.max() == 0:
         raise ValueError("all rows are in one group, so none can be held out; give at least two groups")
     return Folds.deal(labels, units, original, seed), notes

@@ -113,6 +113,7 @@ def test_near_copies_do_not_leak(jitter, times):
 def test_a_few_rows_copied_many_times_do_not_leak():
     rows = np.r_[np.flatnonzero(Y == 0), np.flatnonzero(Y == 1)[:24].repeat(40)]
     assert holds(bl.analyze(X[rows], Y[rows]).floor(), FLOOR)
+    assert bl.analyze(X[rows, :2].round(4), Y[rows]).floor().value > 0.15
 
 
 def test_a_class_topped_up_with_copies():
@@ -258,6 +259,17 @@ def test_a_repeating_id_with_mixed_classes_is_a_feature():
     stores = rng.integers(25, size=1500)
     study = bl.analyze(pd.DataFrame({"store_id": stores}), (stores % 2) ^ (rng.random(1500) < 0.1))
     assert holds(study.floor(), 0.1) and "give it as the group" in study.notes[0]
+
+
+def test_short_texts_that_repeat_are_still_read():
+    words = ["".join(letters) for letters in itertools.product("abcdef", repeat=3)]
+    texts = np.char.add(np.array(["poor ", "fine "])[Y[:600]], np.random.default_rng(0).choice(words, 600))
+    assert bl.analyze(texts, Y[:600]).floor().value < 0.01
+
+
+def test_a_recording_is_pointed_out():
+    drift = np.random.default_rng(0).normal(size=(600, 4)).cumsum(0)
+    assert "recording" in bl.analyze(drift, Y[:20].repeat(30)).notes[0]
 
 
 def test_the_label_among_the_columns(small):
