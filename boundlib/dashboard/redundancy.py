@@ -58,7 +58,7 @@ def scenarios(study: Study, classifiers: Mapping[str, Any]) -> dict[str, dict[st
     if study.data.labels is None:
         panel = {"classifier": VOTERS} if classifiers else {}
         return found | {"One voter": panel, "A panel of nine": panel | {"voters": 9}}
-    found |= {} if are_quick(study) or classifiers else {"The best model found": {}}
+    found |= {} if are_quick(study) or classifiers else {"The pooled model": {}}
     found |= {
         "A shallow tree": {"classifier": TREE, "zoom": False},
         "A deep tree": {"classifier": TREE, "depth": 16},
@@ -67,7 +67,7 @@ def scenarios(study: Study, classifiers: Mapping[str, Any]) -> dict[str, dict[st
         found["The nearest neighbour"] = {"classifier": NEIGHBOURS, "neighbours": 1, "zoom": True}
     return found | {
         "Too much regularisation": {"classifier": LINEAR, "penalty": max(PENALTIES), "zoom": False},
-        "The best model, close up": {"classifier": BEST, "zoom": True},
+        "The pooled model, close up": {"classifier": BEST, "zoom": True},
     }
 
 

@@ -201,7 +201,11 @@ def _holds_numbers(column: pd.Series) -> bool:
 
 
 def _text_encoders(frame: pd.DataFrame, place: int, counts: pd.Series) -> list[Levels | Words]:
-    if len(counts) > max(20, 0.2 * len(frame)) and (counts == 1).sum() > 0.1 * len(frame):
-        return [Words.of(frame, place)]
+    """Values that mostly repeat are categories. Many values with spaces, or with few repeats, have words too."""
     levels = counts.index[counts > 1][: 1 if len(counts) == 2 else None]
-    return [Levels(place, levels, min(len(levels), _MOST_FLAGS))] if len(counts) > 1 and len(levels) else []
+    repeats = counts[counts > 1].sum() > 0.5 * len(frame)
+    wordy = len(counts) > _MOST_FLAGS and (not repeats or np.mean([" " in text for text in counts.index[:200]]) > 0.5)
+    encoders: list[Levels | Words] = [Words.of(frame, place)] if wordy else []
+    if len(counts) > 1 and len(levels) and (repeats or not wordy):
+        encoders.append(Levels(place, levels, min(len(levels), _MOST_FLAGS)))
+    return encoders

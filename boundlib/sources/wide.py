@@ -51,7 +51,7 @@ class Words:
         tokens = {"token_pattern": r"\w+|[^\w\s]"} if spaced else {"analyzer": "char", "ngram_range": (1, 3)}
         vectoriser = TfidfVectorizer(sublinear_tf=True, max_features=20_000, **tokens)
         weights = vectoriser.fit_transform(texts)
-        return cls(place, vectoriser, Thinned.of(weights, min(1000, dense_columns(len(frame)))))
+        return cls(place, vectoriser, Thinned.of(weights, min(500, dense_columns(len(frame)))))
 
     def __call__(self, frame: pd.DataFrame) -> np.ndarray:
         return self.thinned(self.vectoriser.transform(_texts(frame, self.place)))

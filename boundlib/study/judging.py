@@ -23,7 +23,7 @@ def judge(
     units: np.ndarray,
     cross_fitted: bool = False,
 ) -> Redundancy:
-    """`wrong` and `best_wrong` are each row's error under the classifier and under the best model: they pair up."""
+    """`wrong` and `best_wrong` are each row's error under the classifier and under the pool: they pair up."""
     floor, reached, channel = study.floor(*names), study.reached(*names), study.channel(*names)
     error, half = error_rate(wrong, units), margin(wrong * 1.0 - best_wrong, units) + 1 / len(wrong)
     behind, unproven = error.value - reached.value, max(reached.low - floor.low, reached.value - floor.value)

@@ -97,11 +97,11 @@ def _kind(study: Study, names: tuple[str, ...]) -> tuple[str, str]:
     error, surest = wrong.mean(), wrong[np.argsort(-posterior.max(axis=1), kind="stable")[: len(wrong) // 2]]
     if _evenly_spread(surest, error, chance):
         return "deterministic, with wrong labels", (
-            f"The best model errs {percent(error)} in all, and still {percent(surest.mean())} on the half of the rows "
+            f"The pooled model errs {percent(error)} in all, and still {percent(surest.mean())} on the half of the rows "
             "that it is surest of. Overlap would spare those rows; labels spoilt at random do not."
         )
     if floor.low <= _NO_FLOOR and error <= _FEW_ERRORS:
-        return "deterministic", f"The best model errs {percent(error)}, and a floor of about zero is not ruled out."
+        return "deterministic", f"The pooled model errs {percent(error)}, and a floor of about zero is not ruled out."
 
     directions = study_directions(study, *names)
     plain = directions.mistakes.iloc[:, -1].to_numpy()
@@ -109,7 +109,7 @@ def _kind(study: Study, names: tuple[str, ...]) -> tuple[str, str]:
     behind = plain * 1.0 - wrong[directions.rows]
     evidence = (
         f"The floor is {floor}. The plug-in linear rule errs {percent(error_rate(plain, units).value)} on held-out "
-        f"rows, and the best model {percent(wrong[directions.rows].mean())}"
+        f"rows, and the pooled model {percent(wrong[directions.rows].mean())}"
     )
     doubt = " More rows may yet show that the floor is zero." if floor.low <= _NO_FLOOR else ""
     if behind.mean() <= margin(behind, units):

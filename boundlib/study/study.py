@@ -58,7 +58,7 @@ class Study(ABC):
 
     @abstractmethod
     def reached(self, *names: str) -> Estimate:
-        """The held-out error of the best model found."""
+        """The held-out error of the pooled model."""
 
     @abstractmethod
     def channel(self, *names: str) -> Channel:

@@ -34,7 +34,7 @@ def on_data(floor: Estimate, reached: Estimate, curve: LearningCurve | None, cha
     if curve is None or not (falling or width > _TOO_WIDE):
         return Verdict(
             "data",
-            f"The data is the limit: the floor is estimated at {floor}, and the best model found errs "
+            f"The data is the limit: the floor is estimated at {floor}, and boundlib's pooled model errs "
             f"{percent(reached.value)}.{guessing} To do much better, add another source or improve the labels.",
         )
     sampling = min(reached.high - reached.low, width)
@@ -45,7 +45,7 @@ def on_data(floor: Estimate, reached: Estimate, curve: LearningCurve | None, cha
     opening = "There is too little data to tell" if width > _TOO_WIDE else "The number of rows is the limit"
     return Verdict(
         "rows",
-        f"{opening}: the floor is estimated at {floor}, and the best model found errs "
+        f"{opening}: the floor is estimated at {floor}, and boundlib's pooled model errs "
         f"{percent(reached.value)}.{guessing} More rows would help: about {needed:,} in all"
         f"{', from new groups,' * grouped} would narrow the interval{hope}.",
         needed,
@@ -55,7 +55,7 @@ def on_data(floor: Estimate, reached: Estimate, curve: LearningCurve | None, cha
 def on_classifier(
     error: Estimate, behind: float, floor: Estimate, reached: Estimate, data: Verdict, cross_fitted: bool
 ) -> Verdict:
-    """`behind` is how far it trails our best model on the same rows, in 95 % margins of that difference."""
+    """`behind` is how far it trails the pooled model on the same rows, in 95 % margins of that difference."""
     own = f"errs {percent(error.value)}"
     if behind > 1:
         return Verdict(
@@ -68,5 +68,5 @@ def on_classifier(
     if error.value < floor.value and behind < -1:
         caveat = f"So {ceiling}; pass it in `estimators` to lower the estimate." if cross_fitted else caveat
         return Verdict("beaten", f"This classifier {own}, under the estimated floor of {floor}. {caveat}")
-    text = f"This classifier {own}, as good as the best within sampling noise. {data.text}"
+    text = f"This classifier {own}, as good as boundlib's own within sampling noise. {data.text}"
     return replace(data, text=f"{text} {caveat}" if error.value < floor.value and not cross_fitted else text)
