@@ -3,24 +3,15 @@
 import tempfile
 import time
 import tracemalloc
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from PIL import Image
 
 import boundlib as bl
 from benchmarks import tree_twin
+from benchmarks.timing import seconds
 from boundlib.sources.objects import object_pixels
-
-
-def seconds(work: Callable[[], object], clock: Callable[[], float] = time.perf_counter) -> float:
-    """The best of three, so without compiling."""
-    times = []
-    for _ in range(3):
-        start = clock()
-        work()
-        times.append(clock() - start)
-    return min(times)
 
 
 def files_to_curve(pictures: bl.Dataset, name: str) -> float:
@@ -28,13 +19,13 @@ def files_to_curve(pictures: bl.Dataset, name: str) -> float:
         for row, (picture, label) in enumerate(zip(pictures.sources[name], pictures.labels[name], strict=True)):
             Path(folder, label).mkdir(exist_ok=True)
             Image.fromarray(picture).save(Path(folder, label, f"{row}.png"))
-        return seconds(lambda: bl.paper_experiment(bl.read_pictures(folder)).channel().curve())
+        return seconds(lambda: bl.paper_experiment(bl.read_pictures(folder)).channel().curve(), 3)
 
 
 def against_the_twin(pictures: list) -> float:
     """The ratio of processor times, so that threads do not count. Both sides find the object in the same way."""
-    slow = seconds(lambda: [tree_twin.tree(object_pixels(each), 8) for each in pictures], time.process_time)
-    return slow / seconds(lambda: bl.ellipse_trees(pictures), time.process_time)
+    slow = seconds(lambda: [tree_twin.tree(object_pixels(each), 8) for each in pictures], 3, time.process_time)
+    return slow / seconds(lambda: bl.ellipse_trees(pictures), 3, time.process_time)
 
 
 def analysis(per_class: int) -> tuple[float, float]:

@@ -11,7 +11,7 @@ from boundlib.data import limits
 from boundlib.data.labels import counted, folded, quoted
 from boundlib.sources.copies import value_codes
 from boundlib.sources.dates import date_formats, with_dates
-from boundlib.sources.identifiers import Inspector, Role
+from boundlib.sources.identifiers import Inspector, Role, are_codes
 from boundlib.sources.wide import Words
 
 _MOST_FLAGS = 50
@@ -204,7 +204,8 @@ def _text_encoders(frame: pd.DataFrame, place: int, counts: pd.Series) -> list[L
     """Values that mostly repeat are categories. Many values with spaces, or with few repeats, have words too."""
     levels = counts.index[counts > 1][: 1 if len(counts) == 2 else None]
     repeats = counts[counts > 1].sum() > 0.5 * len(frame)
-    wordy = len(counts) > _MOST_FLAGS and (not repeats or np.mean([" " in text for text in counts.index[:200]]) > 0.5)
+    phrases = np.mean([" " in text for text in counts.index[:200]]) > 0.5 and not are_codes(counts.index)
+    wordy = len(counts) > _MOST_FLAGS and (phrases or not repeats)
     encoders: list[Levels | Words] = [Words.of(frame, place)] if wordy else []
     if len(counts) > 1 and len(levels) and (repeats or not wordy):
         encoders.append(Levels(place, levels, min(len(levels), _MOST_FLAGS)))

@@ -31,6 +31,11 @@ class Role(Enum):
         return self in (Role.ID, Role.GROUP, Role.LABEL)
 
 
+def are_codes(texts: pd.Index) -> bool:
+    """Such as S-0042 or "case 17", as opposed to words."""
+    return bool(np.mean([bool(_CODE.fullmatch(text)) for text in texts[:200]]) > 0.5)
+
+
 def _words(name: Any) -> str:
     return re.sub(r"[^\w#№]+|(?<=[a-z])(?=I[dD]$)", "_", str(name).strip()).casefold()
 
@@ -75,7 +80,7 @@ class Inspector:
         words, sizes = _words(column.name), np.bincount(codes)
         named = bool(_ID.search(words) or _PERSON.search(words))
         if named or kind == "text":
-            coded = named or np.mean([bool(_CODE.fullmatch(text)) for text in distinct[:200]]) > 0.5
+            coded = named or are_codes(distinct)
             if 2 * (self.labels.max() + 1) < len(distinct) < 0.9 * len(codes) and self._fixes_the_class(codes):
                 return Role.GROUP if coded else Role.SHARED
             if len(distinct) < 0.5 * len(codes):

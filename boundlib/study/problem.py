@@ -97,7 +97,7 @@ def _kind(study: Study, names: tuple[str, ...]) -> tuple[str, str]:
     error, surest = wrong.mean(), wrong[np.argsort(-posterior.max(axis=1), kind="stable")[: len(wrong) // 2]]
     if _evenly_spread(surest, error, chance):
         return "deterministic, with wrong labels", (
-            f"The pooled model errs {percent(error)} in all, and still {percent(surest.mean())} on the half of the rows "
+            f"The pooled model errs {percent(error)} in all, and {percent(surest.mean())} on the half of the rows "
             "that it is surest of. Overlap would spare those rows; labels spoilt at random do not."
         )
     if floor.low <= _NO_FLOOR and error <= _FEW_ERRORS:
