@@ -1,5 +1,6 @@
 """Where a floor comes from: the classes, the pairs of classes and the rows."""
 
+import textwrap
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from boundlib.plots import marks, style
 from boundlib.plots.memory import remembered
-from boundlib.plots.style import Figure, escape, percent
+from boundlib.plots.style import Figure, Json, escape, percent
 from boundlib.plots.view import Table
 from boundlib.plots.wording import in_per_cent, ticks
 from boundlib.study.study import Study
@@ -48,13 +49,14 @@ def confusion_figure(decisions: Decisions, shown: Sequence) -> Figure:
     places = [decisions.classes.index(name) for name in shown]
     shares = decisions.shares[np.ix_(places, places)]
     np.fill_diagonal(shares, np.nan)
-    names = ticks(shown, 14)
+    few = len(shown) <= 4
+    names = ticks(shown, 28 if few else 16)
     hover = "%{y} taken for %{x}: %{z:.2%}<extra></extra>"
     scale = {"colorscale": _SHADES, "zmin": 0, "zmax": 1, "xgap": 2, "ygap": 2, "hoverongaps": False}
     cells = style.heatmap(shares.round(5), names, names, hovertemplate=hover, **scale)
     largest = np.argsort(-shares, axis=None)[:_MOST_NUMBERS]
     rows, columns = np.unravel_index(largest[shares.flat[largest] >= 0.0005], shares.shape)
-    values, few = shares[rows, columns], len(names) <= 4
+    values = shares[rows, columns]
     numbers = marks.words(
         [escape(names[k]) for k in columns],
         [escape(names[k]) for k in rows],
@@ -63,12 +65,14 @@ def confusion_figure(decisions: Decisions, shown: Sequence) -> Figure:
         ["#fff" if value > 0.18 else style.INK for value in values],
     )
     numbers["textfont"]["size"] = 14 if few else 12
-    longest, ends = max(map(len, names)), [-0.5, len(names) - 0.5]
-    slanted = longest * len(names) > 40
-    x = style.name_axis("Taken for (% of the class)", automargin=False, range=ends, tickangle=-40 * slanted, dtick=1)
+    lines = [textwrap.wrap(name, 16) or [""] for name in names]
+    longest, ends = max(len(line) for each in lines for line in each), [-0.5, len(names) - 0.5]
+    slanted, tall = longest * len(names) > 30, 14 * (max(map(len, lines)) - 1)
+    named: Json = {"tickvals": [*map(escape, names)], "ticktext": ["<br>".join(map(escape, each)) for each in lines]}
+    x = style.name_axis("Taken for (% of the class)", automargin=False, range=ends, tickangle=-40 * slanted, **named)
     some = "Class" if len(names) == len(decisions.classes) else f"The {len(names)} most confused classes"
-    y = style.name_axis(some, automargin=False, range=ends[::-1], dtick=1)
-    margin = {"l": 48 + int(7.5 * longest), "r": 16, "t": 14, "b": 48 + int(4.6 * longest) * slanted}
+    y = style.name_axis(some, automargin=False, range=ends[::-1], **named)
+    margin = {"l": 48 + int(7.5 * longest), "r": 16, "t": 14, "b": 48 + tall + int(4.6 * longest) * slanted}
     for axis in x, y:
         axis.update(showline=False, ticks="")
     return style.figure(
@@ -79,7 +83,7 @@ def confusion_figure(decisions: Decisions, shown: Sequence) -> Figure:
 def class_figure(decisions: Decisions, shown: Sequence) -> Figure:
     """How often the Bayes rule misses each of these classes."""
     missed = decisions.missed[[decisions.classes.index(name) for name in shown]]
-    names = ticks(shown, 16)
+    names = ticks(shown, 20)
     bars = style.bars(names, missed, "Floor", "exact", flat=True) | {"width": min(0.1 * len(names), 0.65)}
     traces = [bars, marks.beside(names, missed, map(percent, missed))]
     across = style.error_axis(1.25, "Missed by the best rule", tickvals=[0, 0.5, 1], ticktext=["0%", "50%", "100%"])

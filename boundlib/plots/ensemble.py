@@ -11,7 +11,7 @@ from boundlib.plots.memory import curve_notes, curve_of, frame_of
 from boundlib.plots.steps import best_first
 from boundlib.plots.style import Figure, percent
 from boundlib.plots.view import View, prose, strong
-from boundlib.plots.wording import call, concept_of, script, short, span, subject, true_floor
+from boundlib.plots.wording import call, concept_of, script, short, span, subject, true_floor, unavoidable
 from boundlib.sources.workers import silent, stretch
 from boundlib.study.study import Study
 from boundlib.study.subsets import Names
@@ -77,6 +77,7 @@ def ensemble_view(
         details["Each source's share of the information (Shapley)"] = shares
         details["The best set of each size"] = subsets.best_table(study, best, unit) if best else _UNRANKED
         figures["The floor, source by source"] = steps.count_figure(study, chain, best)
+    heading = f"What each source gains over the row above ({ORDERS[order].lower()}), with 95 % intervals"
     named = names if names != study.names else ()
     lines.append(f"print({call('study.chain', *arrivals)})")
     lines += [f"print({call('study.independent', *named)})"] * (len(names) > 1)
@@ -84,7 +85,7 @@ def ensemble_view(
     return View(
         answer=prose("{} {}\n\n{}", opening, _sentence(study, names, looks), _comment(study, names)),
         figures=figures | {"The floor, look by look": repeated},
-        tables={"Step by step, with 95 % intervals": steps.steps_table(study, chain, unit)},
+        tables={heading: steps.steps_table(study, chain, unit)},
         details=details | {"How to read this": _ABOUT},
         notes=curve_notes(study),
         code=script(study, example, lines, ensemble_view, settings),
@@ -135,11 +136,9 @@ def _sentence(study: Study, names: Names, looks: int) -> str:
     against = prose(", against {} with {}", percent(study.floor(best).value), subject(study, (best,)))
     repeated = strong(percent(steps.looks_curve(study, names, looks).error[0]), "independent")
     return prose(
-        "{} about {} of errors are unavoidable ({}{}){}.{}",
+        "{} {}{}.{}",
         subject(study, names),
-        strong(percent(floor.value), concept_of(study, names)),
-        span(floor),
-        "" if truth is None else f"; truly {percent(truth)}",
+        unavoidable(floor, concept_of(study, names), truth),
         against if names[1:] else "",
         prose(" With {} looks it is {}.", looks, repeated) if looks > 1 else "",
     )
@@ -176,7 +175,7 @@ def _comment(study: Study, names: Names) -> str:
     elif product > floor.high:
         moral = ", so the sources say more together than apart."
     return prose(
-        "The measured gain is {} {}{}. Independent sources would gain {}{}",
+        "The measured gain over the best single source is {} {}{}. Independent sources would gain {}{}",
         strong(_points(gain.value), "together"),
         interval,
         "" if gain.low > 0 else ", which may be no gain at all",

@@ -42,7 +42,7 @@ def _diamonds(
         for title, across, up in zip(results, x, y, strict=True)
         if title == focus or len(results) <= marks.MOST_LABELS
     ]
-    obstacles = np.vstack([np.c_[x, y].repeat(8, axis=0), *map(_along, lines)])
+    obstacles = np.vstack([_along(line) for line in lines])
     leaders, names = marks.point_labels(sorted(named, key=lambda each: each[0] != focus), obstacles, right, top)
     return [leaders, dots, names]
 
@@ -86,7 +86,7 @@ def _height(results: Results) -> int:
 
 
 def split_figure(results: Results, focus: str, right: float) -> Figure:
-    rows, values = ticks(results, 34), list(results.values())
+    rows, values = ticks(results, 32), list(results.values())
     parts = {
         ("Floor", "impossible"): [each.error.value - each.excess.value for each in values],
         ("Coarseness", "coarseness"): [each.coarseness.value for each in values],

@@ -89,7 +89,7 @@ def floors_table(study: Study, unit: str) -> Table:
     table = {
         "Source": list(sets),
         "Floor (%)": [with_span(study.floor(*names)) for names in sets.values()],
-        "Best model's error (%)": [with_span(study.reached(*names)) for names in sets.values()],
+        "Pooled model's error (%)": [with_span(study.reached(*names)) for names in sets.values()],
         f"Information ({unit})": [with_span(study.information(*names), unit) for names in sets.values()],
     }
     truths = [true_floor(study, names) for names in sets.values()]

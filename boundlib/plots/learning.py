@@ -18,26 +18,20 @@ def learning_figure(study: Study, names: Names, original: Study, truth: float | 
     right = max(frame.rows[-1] * 12, 1.5 * (original.verdict(*names).rows_needed or 0))
     top = marks.ceiling(1.12 * max(*frame.error, *curve.error, floor.high, original.floor(*names).high))
     ahead = np.geomspace(curve.rows[-1], right, 24)
-    measured = style.line(
-        curve.rows, np.maximum(curve.error, 0), "Best model's error", "together", mode="lines+markers"
-    )
-    carried = style.line(ahead, curve.projected(ahead), "Extrapolated", "together")
+    measured = style.line(curve.rows, np.maximum(curve.error, 0), "Pooled model", "together", mode="lines+markers")
+    carried = style.line(ahead, curve.projected(ahead), "If the trend holds", "together")
+    # The lines meet at the floor, and often run together all the way, so a legend names them.
     traces = [
         style.band([left, right], floor.low, floor.high, "floor", 0.1),
-        style.line([left, right], [floor.value] * 2, "Floor", "floor"),
-        carried | {"line": carried["line"] | {"dash": "dash", "width": 1.6}},
         measured | {"marker": {"size": 8}, "cliponaxis": False},
+        carried | {"line": carried["line"] | {"dash": "dash", "width": 1.6}},
+        style.line([left, right], [floor.value] * 2, "Floor", "floor"),
         style.label(curve.rows[-1], curve.error[-1] + top / 50, f"{percent(curve.error[-1])} now", "together"),
-        style.label(curve.rows[0], curve.error[0] + top / 50, "Best model", "together", "top left"),
-        style.label(right, max(curve.limit - top / 50, top / 12), "if the trend holds", "shannon", "bottom left"),
-        style.label(left, max(floor.low, top / 12), "The floor's interval", "floor", "bottom right"),
     ]
     if truth is not None:
-        traces.append(style.line([left, right], [truth] * 2, "True floor", "truth", showlegend=True))
+        traces.append(style.line([left, right], [truth] * 2, "True floor", "truth"))
     if needed and needed < right:
-        traces.append(style.line([needed] * 2, [0, top], "Rows needed", "guide", showlegend=False))
-        traces.append(style.label(needed, top, f"About {needed:,} rows needed", "shannon", "top left"))
+        traces.append(style.line([needed] * 2, [0, top], f"Need {needed:,} rows", "guide"))
     decades = [10**power for power in range(10) if left <= 10**power <= right]
     x = style.axis("Rows (log scale)", np.log10([left, right]).tolist(), type="log", tickvals=decades, tickformat=",d")
-    traces = [{"showlegend": False} | trace for trace in traces]
-    return style.figure(traces, x, style.error_axis(top), height=marks.HEIGHT, showlegend=truth is not None)
+    return style.figure(traces, x, style.error_axis(top), height=marks.HEIGHT, showlegend=True)

@@ -7,13 +7,16 @@ import numpy as np
 
 from boundlib.plots import style
 from boundlib.plots.style import Concept, Figure, Json, escape, in_unit
-from boundlib.plots.wording import short
+from boundlib.plots.wording import ticks
 from boundlib.study.estimate import Estimate
 from boundlib.theory.curve import Curve
 
 HEIGHT = 340
 Named = tuple[str, Concept, Curve]
 MOST_LABELS = 9
+_LETTERS = 18
+_LETTER = 0.025
+"""The width of a letter, as a share of the narrowest plot: half a tablet's page."""
 _LADDER = (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5, 0.75)
 
 
@@ -101,32 +104,47 @@ class Callout(NamedTuple):
     side: str
 
 
-def callouts(items: Sequence[Callout]) -> list[Json]:
+def callouts(items: Sequence[Callout], letters: int = _LETTERS) -> list[Json]:
     """Direct labels, each joined to its mark by a thin line."""
     x, y = ([end for item in items for end in (item.mark[k], item.place[k], np.nan)] for k in (0, 1))
     leaders = style.line(x, y, "", "guide", showlegend=False, hoverinfo="skip")
     leaders["line"] |= {"dash": "solid", "width": 0.8}
     x, y = ([item.place[k] for item in items] for k in (0, 1))
     colours = [style.style(item.concept).colour for item in items]
-    return [leaders, words(x, y, [short(item.text) for item in items], [item.side for item in items], colours)]
+    texts = ticks((item.text for item in items), letters)
+    return [leaders, words(x, y, texts, [item.side for item in items], colours)]
+
+
+def _width(text: str) -> float:
+    return _LETTER * (min(len(text), _LETTERS) + 1)
 
 
 def point_labels(
     named: Sequence[tuple[str, Concept, float, float]], obstacles: np.ndarray, right: float, top: float
 ) -> list[Json]:
-    """Each label takes the nearest place that covers no earlier label and the fewest `obstacles`, rows of (x, y)."""
-    items, taken = [], obstacles / [right, top]
-    for text, concept, x, y in named:
-        width = 0.02 * len(short(text)) + 0.02
-        starts = x / right + np.array([0.035, 0.12, 0.25, -0.035 - width, -0.12 - width])
-        start, level = (grid.ravel() for grid in np.meshgrid(starts, y / top + 0.06 * np.arange(-9, 10)))
-        end = np.where(start > x / right, start, start + width)
-        covered = (abs(taken[:, :1] - start - width / 2) < width / 2 + 0.01) & (abs(taken[:, 1:] - level) < 0.05)
-        outside = (start < 0.01) | (start + width > 1.04) | (abs(level - 0.5) > 0.485)
-        best = np.argmin(100 * outside + covered.sum(0) + np.hypot(end - x / right, level - y / top))
-        side = "middle right" if end[best] > x / right else "middle left"
-        items.append(Callout(text, concept, (x, y), (end[best] * right, level[best] * top), side))
-        taken = np.r_[taken, np.c_[start[best] + np.linspace(0, width, 40), np.full(40, level[best])]]
+    """Each label takes the nearest place where neither it nor its leader hides a point or another label.
+
+    Among those it covers the fewest `obstacles`, rows of (x, y).
+    """
+    items, obstacles = [], obstacles / [right, top]
+    spots = np.array([(x / right, y / top) for *_, x, y in named])
+    boxes = np.c_[spots, np.full((len(spots), 2), 0.02)]  # the centre, half the width and half the height
+    for place, ((text, concept, *mark), (x, y)) in enumerate(zip(named, spots, strict=True)):
+        half, sides = _width(text) / 2, x + np.array([0.04, 0.12, 0.25, -0.04, -0.12, -0.25])
+        end, level = (grid.ravel() for grid in np.meshgrid(sides, y + 0.035 * np.arange(-14, 15)))
+        middle = end + half * np.sign(end - x)
+        own = np.c_[middle, level, np.full((len(end), 2), [half, 0.032])]
+        leaders = np.linspace([x, y], np.c_[end, level], 9, axis=1)[:, 1:]
+        crossed = (abs(leaders[:, :, None] - boxes[:, :2]) < boxes[:, 2:]).all(3).any(1)
+        crossed[:, place] = False
+        hidden = (abs(own[:, None, :2] - boxes[:, :2]) < own[:, None, 2:] + boxes[:, 2:]).all(2)
+        covered = (abs(obstacles[:, 0] - middle[:, None]) < half) & (abs(obstacles[:, 1] - level[:, None]) < 0.035)
+        outside = (middle - half < 0) | (middle + half > 1.05) | (abs(level - 0.5) > 0.485)
+        faults = 1000 * outside + 50 * hidden.sum(1) + 2 * crossed.sum(1) + covered.sum(1)
+        best = np.argmin(faults + np.hypot(end - x, level - y))
+        side = "middle right" if end[best] > x else "middle left"
+        items.append(Callout(text, concept, (mark[0], mark[1]), (end[best] * right, level[best] * top), side))
+        boxes, obstacles = np.r_[boxes, own[[best]]], np.r_[obstacles, leaders[best]]
     return callouts(items)
 
 
@@ -138,13 +156,20 @@ def curve_labels(named: Sequence[Named], unit: str, right: float, top: float) ->
         level = max(min(level - step, 0.9 * curve.rate[0]), 0.07 * top + step * (len(named) - 1 - place))
         height = min(level, 0.9 * curve.rate[0])
         own = _error_at(curve, height)
-        passing = [own, *(_error_at(other, level) for *_, other in named if other.rate[0] >= level)]
-        if max(passing) < 0.66 * right or (min(passing) < 0.3 * right and own < 0.66 * right):
-            x, side = max(each for each in passing if each < 0.66 * right) + 0.05 * right, "middle right"
-        else:
-            x, side = min(each for each in passing if each >= 0.3 * right) - 0.05 * right, "middle left"
-        items.append(Callout(text, concept, (own, in_unit(height, unit)), (x, in_unit(level, unit)), side))
+        passing = [own, *(_error_at(other, level) for *_, other in named if other.rate[0] >= level - top / 25)]
+        end, side = _gap(np.array(passing) / right, _width(text))
+        items.append(Callout(text, concept, (own, in_unit(height, unit)), (end * right, in_unit(level, unit)), side))
     return callouts(items)
+
+
+def _gap(passing: np.ndarray, width: float) -> tuple[float, str]:
+    """Where a label ends: inside the plot, over the fewest of the `passing` curves, and near the first of them."""
+    starts = np.r_[passing + 0.05, passing - 0.05 - width].clip(0, 1.05 - width)[:, None]
+    crossed = ((starts < passing) & (passing < starts + width)).sum(1)
+    passed = ((passing - passing[0]) * (passing - starts) < 0).sum(1)  # by the leader
+    away = abs(starts[:, 0] + width / 2 - passing[0]) + 0.3 * (starts[:, 0] < passing[0])
+    start = float(starts[np.argmin(3 * crossed + 0.35 * np.minimum(passed, 1) + away), 0])
+    return (start, "middle right") if start + width / 2 > passing[0] else (start + width, "middle left")
 
 
 def _error_at(curve: Curve, rate: float) -> float:

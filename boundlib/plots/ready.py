@@ -13,7 +13,7 @@ from boundlib.study.study import Study
 from boundlib.study.subsets import Names
 
 TREE, NEIGHBOURS, LINEAR = "Decision tree", "Nearest neighbours", "Linear model"
-VOTERS, BEST = "Panel of voters", "Best model found"
+VOTERS, BEST = "Panel of voters", "Pooled model"
 MOST_ROWS_FOR_NEIGHBOURS = 50_000
 _QUICK_CELLS = 4_000_000
 _SCALED = "from sklearn.pipeline import make_pipeline\nfrom sklearn.preprocessing import StandardScaler\n"
@@ -30,7 +30,7 @@ class Ready:
         texts = {
             TREE: "a tree of depth {:g}",
             NEIGHBOURS: "the {:g}-nearest-neighbour rule",
-            BEST: "the best model found",
+            BEST: "the pooled model of boundlib",
         }
         texts |= {LINEAR: "a linear model with penalty {:,g}", VOTERS: "the majority of {:g} voters"}
         return "one voter" if self == Ready(VOTERS, 1) else texts[self.kind].format(self.setting)

@@ -28,9 +28,9 @@ from boundlib.plots.wording import (
     in_per_cent,
     script,
     short,
-    span,
     subject,
     true_floor,
+    unavoidable,
     with_span,
 )
 from boundlib.sources.workers import silent, stretch
@@ -39,10 +39,11 @@ from boundlib.study.study import Study
 from boundlib.study.subsets import Names
 
 _SLOW = "The ready classifiers take a while on data of this size. Choose one to fit it, or pass ready=True for all."
-_NONE_NEEDLESS = "None: wherever this classifier errs, the best model errs too or is unsure."
+_NONE_NEEDLESS = "None: wherever this classifier errs, the pooled model errs too or is unsure."
 _ABOUT = prose(
     "A classifier is a point: its error on held-out rows, and the entropy of its decisions. In truth none lies in the "
-    "grey region, but the curve is an estimate, so a very good one may.\n\n"
+    "grey region, but the curve is an estimate, so a very good one may. The pooled model is the blend of "
+    "boundlib's own models that the floor rests on; on the same rows another may beat it by luck.\n\n"
     "{} is the way from the floor to the curve. Any rule whose decisions carry so little information must pay it, "
     "such as a shallow tree that never names some classes. {} is the way on from the curve to the point: information "
     "spent on the wrong distinctions. Another rule with the same entropy could win it back.\n\n"
@@ -174,11 +175,9 @@ def _right(study: Study, names: Names, own: Mapping[str, Redundancy], zoom: bool
 def _answer(study: Study, names: Names, result: Redundancy, called: str) -> str:
     floor, truth = study.floor(*names), true_floor(study, names)
     first = prose(
-        "With {} about {} of errors are unavoidable ({}{}). {} errs {}",
+        "With {} {}. {} errs {}",
         subject(study, names),
-        strong(percent(floor.value), "exact"),
-        span(floor),
-        "" if truth is None else f"; truly {percent(truth)}",
+        unavoidable(floor, "exact", truth),
         called,
         strong(percent(result.error.value), "classifier"),
     )

@@ -13,7 +13,7 @@ from boundlib.plots.memory import curve_notes, frame_of, prior_of
 from boundlib.plots.style import Figure, amount, percent
 from boundlib.plots.view import View, prose, strong
 from boundlib.plots.what_if import WhatIf
-from boundlib.plots.wording import chosen_set, script, short, source_sets, span, subject
+from boundlib.plots.wording import WHY_ABOVE, chosen_set, script, short, source_sets, subject, unavoidable
 from boundlib.sources.workers import silent
 from boundlib.study.study import Study
 from boundlib.study.subsets import Names
@@ -21,12 +21,12 @@ from boundlib.theory.channel import Channel
 from boundlib.theory.curve import Curve
 
 _ABOUT = (
-    "The floor is the Bayes error: the share of errors that no classifier could avoid, however many rows it learned "
+    "The floor is the Bayes error: the error rate that no classifier could get under, however many rows it learned "
     "from. It is an estimate. The upper end of its interval rests on an error reached on held-out rows; the lower end "
     "is extrapolated from the learning curve, and no finite sample can prove it.\n\n"
     "A source's curve is the least information that a classifier's decisions must carry to err no more than a given "
     "share of the time. It starts at the floor, and falls to zero at the error of guessing the commonest class. "
-    "Grey marks what is impossible with the chosen source.\n\n"
+    f"Grey marks what is impossible with the chosen source. {WHY_ABOVE}\n\n"
     "Noise and fewer rows refit the chosen source. Other priors need no refit: they reweigh every source."
 )
 
@@ -76,7 +76,7 @@ def sources_view(
     settings: dict[str, Any] = {"source": None if source == study.names[0] else source, "noise": noise, "share": share}
     settings |= {"odds": odds, "favoured": favoured if what.moved_class else None, "balanced": balanced}
     return View(
-        answer=prose("{}\n\n{}", _sentence(what, fitted, rows[names], classes.class_entropy, unit), comment),
+        answer=prose("{}\n\n{}", _sentence(what, fitted, rows[names], classes, unit), comment),
         figures={heading: figure for heading, figure in figures.items() if figure},
         details=details | {"How to read this": _ABOUT},
         notes=curve_notes(study),
@@ -115,18 +115,20 @@ def _curves(
     return curves.curve_figure(traces, unit, right, top, height=height, showlegend=False)
 
 
-def _sentence(what: WhatIf, fitted: Study, row: Floor, class_entropy: float, unit: str) -> str:
+def _sentence(what: WhatIf, fitted: Study, row: Floor, classes: Channel, unit: str) -> str:
     changes = [f"noise of {what.noise:g}\u00a0σ"] * (what.noise > 0) + [f"{fitted.rows:,} rows"] * (what.share < 1)
-    truth = "" if row.truth is None else f"; truly {percent(row.truth)}"
+    reweighed = prose(
+        "an error of about {} is unavoidable at these priors", strong(percent(row.floor.value), row.concept)
+    )
     return prose(
-        "With {}{} about {} of errors are unavoidable {}. {} {} of the {} that name the class.",
+        "With {}{} {}; always guessing the commonest class errs {}. {} {} of the {} that name the class.",
         subject(what.study, what.names),
         f" ({', '.join(changes)})" if changes else "",
-        strong(percent(row.floor.value), row.concept),
-        f"({span(row.floor)}{truth})" if what.prior is None else "at these priors",
-        "They carry" if what.names[1:] else "It carries",
+        unavoidable(row.floor, row.concept, row.truth) if what.prior is None else reweighed,
+        percent(fitted.chance_error if what.prior is None else classes.chance_error),
+        "The sources carry" if what.names[1:] else "The source carries" if what.study.names[1:] else "The data carries",
         strong(amount(row.information, unit).split()[0]),
-        amount(class_entropy, unit),
+        amount(classes.class_entropy, unit),
     )
 
 

@@ -8,13 +8,14 @@ from boundlib.plots import marks, style
 from boundlib.plots.memory import drawn_curve, prior_of, remembered
 from boundlib.plots.style import Figure, Json, in_unit, percent
 from boundlib.plots.view import Table
-from boundlib.plots.wording import concept_of, short, ticks, true_floor, with_span
+from boundlib.plots.wording import concept_of, ticks, true_floor, with_span
 from boundlib.study.estimate import Estimate
 from boundlib.study.study import Study
 from boundlib.study.subsets import Names
 from boundlib.theory.curve import Curve
 
 MOST_LOOKS = 6
+_LETTERS = 15
 
 
 class Step(NamedTuple):
@@ -70,14 +71,16 @@ def steps_of(study: Study, order: Sequence[str], progress: Progress) -> list[Ste
 
 
 def steps_table(study: Study, steps: Sequence[Step], unit: str) -> Table:
-    before = [prior_of(study).chance_error, *(step.independent for step in steps)]
+    """The first row is the guess, which the first source's gain is measured from."""
+    before = [study.chance_error, *(step.independent for step in steps)]
     gains = [percent(max(was - step.independent, 0))[:-2] for was, step in zip(before, steps, strict=False)]
+    measured = "Measured gain (points)" if study.paired else "Gain (points)"
     return {
-        "Source added": [step.name for step in steps],
-        "Floor so far (%)": [with_span(step.floor) for step in steps],
-        "Measured gain (points)" if study.paired else "Gain (points)": [with_span(step.gain) for step in steps],
-        **({"Gain if independent (points)": gains} if study.paired else {}),
-        f"Information added ({unit})": [with_span(step.added, unit) for step in steps],
+        "Source added": ["none (guessing)", *(step.name for step in steps)],
+        "Floor so far (%)": [percent(before[0])[:-2], *(with_span(step.floor) for step in steps)],
+        measured: [None, *(with_span(step.gain) for step in steps)],
+        **({"Gain if independent (points)": [None, *gains]} if study.paired else {}),
+        f"Information added ({unit})": [None, *(with_span(step.added, unit) for step in steps)],
     }
 
 
@@ -155,17 +158,18 @@ def looks_figure(study: Study, names: Names, looks: int, progress: Progress) -> 
         traces.append(
             _joined(range(1, len(floors) + 1), floors, title, concept, 2.6 if bold else 1.4, 8 if bold else 6)
         )
-        labels.append((floors[0], short(title, 15), concept))
+        labels.append((floors[0], title, concept))
     chosen = style.points([looks], [floors[looks - 1]], "Looks chosen", concept, 17, cliponaxis=False, hoverinfo="skip")
     traces.append(chosen | {"marker": chosen["marker"] | {"symbol": "circle-open", "line": {"width": 1.5}}})
-    y, items = _floor_axis(study), []
+    y, items, most = _floor_axis(study), [], max(looks, MOST_LOOKS)
     top = y["range"][1]
     level = -0.03 * top
     for place, (floor, title, concept) in enumerate(sorted(labels, key=lambda label: label[0])):
         level = min(max(floor, level + 0.068 * top), top * (1 - 0.068 * (len(labels) - 1 - place)))
-        items.append(marks.Callout(title, concept, (1, floor), (0.7, level), "middle left"))
-    most = max(looks, MOST_LOOKS)
-    room = 0.1 + 0.2 * max(len(short(name, 15)) for name in ["together", *study.names])
+        items.append(marks.Callout(title, concept, (1, floor), (0.6, level), "middle left"))
     x = _count_axis("Number of looks" + f" (the best {len(singles)} sources)" * (len(singles) < len(names)), most)
-    x |= {"range": [0.6 - room, most + 0.4], "tickvals": list(range(1, most + 1)), "tickmode": "array"}
-    return style.figure(traces + marks.callouts(items), x, y, height=marks.HEIGHT, showlegend=False)
+    # The labels stand between the axis and the plot, in a gap of so many pixels at any width.
+    gap = 10 + 7 * max(map(len, ticks(["together", *study.names], _LETTERS)))
+    y |= {"anchor": "free", "position": 0, "shift": -gap, "ticks": "outside", "tickcolor": "#c5ccd6"}
+    layout: Json = {"margin": {"l": 62 + gap, "r": 12, "t": 34, "b": 48}, "showlegend": False}
+    return style.figure(traces + marks.callouts(items, _LETTERS), x, y, height=marks.HEIGHT, **layout)

@@ -1,7 +1,6 @@
 """Which sources are worth having: their Shapley shares, and the best sets by size and by cost."""
 
 import re
-from collections.abc import Callable
 
 import pandas as pd
 
@@ -12,7 +11,6 @@ from boundlib.plots.style import Figure, Json, amount, in_unit
 from boundlib.plots.view import Table
 from boundlib.plots.wording import ticks, with_span
 from boundlib.sources.workers import stretch
-from boundlib.study import shares
 from boundlib.study.study import Study
 from boundlib.study.subsets import HANDFUL, Names
 
@@ -22,18 +20,10 @@ def is_quick_to_rank(study: Study) -> bool:
     return len(study.names) <= (HANDFUL if study.paired else 3)
 
 
-def _watched_floor(study: Study, progress: Progress) -> Callable[..., float]:
-    def floor(*names: str) -> float:
-        progress(len(names) / len(study.names), "Trying sets of sources")
-        return study.floor(*names).value
-
-    return floor
-
-
 @remembered(1)
 def ranking(study: Study, *, progress: Progress) -> tuple[list[Names], pd.DataFrame]:
     """The best set of each size, and the Shapley shares."""
-    best = shares.best_of_each_size(study.names, _watched_floor(study, stretch(progress, 0, 0.4)))
+    best = study.best_subsets(stretch(progress, 0, 0.4))["sources"].tolist()
     return best, study.shares(stretch(progress, 0.4, 1))
 
 
@@ -44,7 +34,7 @@ def bought(study: Study, budget: float, costs: str, progress: Progress) -> tuple
         raise ValueError(f"give {len(study.names)} costs, one number for each source in order, or empty the box")
     prices = [float(word) for word in words]
     money = max(round(budget * sum(prices), 9), min(prices))
-    return shares.best_within(study.names, _watched_floor(study, progress), money, prices), money, prices
+    return study.best_within(money, prices, progress), money, prices
 
 
 def shares_figure(table: pd.DataFrame, unit: str) -> Figure:

@@ -14,6 +14,10 @@ from boundlib.study.study import Study
 from boundlib.study.subsets import Names
 
 TOGETHER = "all together"
+WHY_ABOVE = (
+    "A curve can rise above the information about the class: it counts all that the decisions take from the data, "
+    "noise included."
+)
 
 
 def source_sets(study: Study) -> dict[str, Names]:
@@ -45,10 +49,12 @@ def short(name: object, most: int = 22) -> str:
 
 
 def ticks(names: Iterable[object], most: int = 22) -> list[str]:
-    """Short names that still differ, so that an axis never merges two of them."""
+    """Short names that still differ, so that an axis never merges two. Each keeps its start, if that is enough."""
+    texts = [" ".join(str(name).split()) for name in names]
+    starts = [text if len(text) <= most else f"{text[: most - 1].rstrip(' _-(')}…" for text in texts]
     found: list[str] = []
-    for place, name in enumerate(names):
-        text = short(name, most)
+    for place, (whole, start) in enumerate(zip(texts, starts, strict=True)):
+        text = start if starts.count(start) == 1 else short(whole, most)
         found.append(f"{text} ({place + 1})" if text in found else text)
     return found
 
@@ -70,6 +76,14 @@ def span(estimate: Estimate, unit: str = "bits") -> str:
     if estimate.unit == "nats":
         return f"{in_unit(estimate.low, unit):z.2f}–{in_unit(estimate.high, unit):z.2f}\u00a0{unit}"
     return f"{percent(estimate.low)[:-2]}–{percent(estimate.high)}"
+
+
+def unavoidable(floor: Estimate, concept: Concept, truth: float | None) -> str:
+    """The floor in a sentence. It is a share of the objects, and must not read as a share of the errors."""
+    known = "" if truth is None else f"; truly {percent(truth)}"
+    return prose(
+        "an error of about {} is unavoidable ({}{})", strong(percent(floor.value), concept), span(floor), known
+    )
 
 
 def with_span(estimate: Estimate, unit: str = "bits") -> str:

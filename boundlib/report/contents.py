@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 from boundlib import __version__
 from boundlib.data.dataset import Progress
-from boundlib.plots.curves import channel_figure
+from boundlib.plots.curves import channel_traces, curve_figure
 from boundlib.plots.ensemble import ensemble_view
+from boundlib.plots.memory import curve_notes, curve_of
 from boundlib.plots.redundancy import redundancy_view
 from boundlib.plots.sources import sources_view
 from boundlib.plots.style import amount, percent
 from boundlib.plots.view import View, prose, strong
-from boundlib.plots.wording import TOGETHER
+from boundlib.plots.wording import TOGETHER, WHY_ABOVE
 from boundlib.report.verdict import Classifiers, judged, judged_on, judged_view
 from boundlib.sources.workers import silent, stretch
 from boundlib.study.study import Study
@@ -40,7 +41,7 @@ def chapters(study: Study, classifiers: Classifiers, unit: str, progress: Progre
     plan: list[tuple[str, str, Callable[..., View]]] = [
         ("theory", "Theory check", lambda progress: _theory_view(study, unit)),
         ("sources", "Per-source bounds", partial(sources_view, study, source, unit=unit)),
-        ("ensemble", "Ensemble gain", partial(ensemble_view, study, unit=unit)),
+        ("ensemble", "Ensemble gain", partial(ensemble_view, study, order="best", unit=unit)),
         ("redundancy", "Redundancy", partial(redundancy_view, study, classifiers, unit=unit, memory=memory)),
         ("problem", "What kind of problem this is", partial(companions_view, study)),
     ]
@@ -64,14 +65,20 @@ def _theory_view(study: Study, unit: str) -> View:
     answer = prose(
         "The data carries about {} of the {} that name the class. Always guessing the commonest class errs {}.\n\n"
         "The {} is the least information that decisions must carry to err no more than a given share of the time; "
-        "it begins at the floor. {} always lies under it. The {} is there to compare, and is no guaranteed bound.",
+        "it begins at the floor. {} always lies under it. The {} is there to compare, and is no guaranteed bound."
+        "\n\n{}",
         strong(amount(study.information().value, unit)),
         amount(channel.class_entropy, unit),
-        percent(channel.chance_error),
+        percent(study.chance_error),
         *(strong("exact curve", "exact"), strong("Shannon's bound", "shannon"), strong("closed form", "closed")),
+        WHY_ABOVE,
     )
-    figures = {"Information against error, with every source": channel_figure(channel, unit, form)}
-    return View(answer, figures, notes=[form.note] if form.note else [])
+    top = 1.08 * channel.class_entropy
+    traces = channel_traces(channel, curve_of(study, study.names), form, unit, top)
+    figures = {
+        "Information against error, with every source": curve_figure(traces, unit, 1.05 * channel.chance_error, top)
+    }
+    return View(answer, figures, notes=([form.note] if form.note else []) + curve_notes(study))
 
 
 def settings(study: Study) -> dict[str, str]:

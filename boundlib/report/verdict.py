@@ -9,7 +9,7 @@ from boundlib import __version__
 from boundlib.data.labels import counted, quoted
 from boundlib.plots.style import amount, percent
 from boundlib.plots.view import View, prose, strong
-from boundlib.plots.wording import source_sets
+from boundlib.plots.wording import source_sets, with_span
 from boundlib.study.estimate import Estimate
 from boundlib.study.redundancy import Redundancy
 from boundlib.study.study import Study
@@ -32,15 +32,28 @@ def judged(study: Study, classifiers: Classifiers) -> tuple[Verdict, dict[str, R
     return next(iter(results.values())).verdict if results else study.verdict(), results
 
 
+def groups(study: Study) -> int | None:
+    """How many groups were held out whole; None where the rows were not grouped."""
+    if not (study.grouped if study.paired else study.data.groups):
+        return None
+    return sum(int(study.folds(name).units.max()) + 1 for name in (study.names[:1] if study.paired else study.names))
+
+
 def size(study: Study) -> str:
-    """'344 rows, 3 classes, 1 source'."""
-    return f"{counted(study.rows, 'row')}, {len(study.classes):,} classes, {counted(len(study.names), 'source')}"
+    """'344 rows in 40 groups, 3 classes, 1 source'."""
+    rows = counted(study.rows, "row") + (f" in {counted(count, 'group')}" if (count := groups(study)) else "")
+    return f"{rows}, {len(study.classes):,} classes, {counted(len(study.names), 'source')}"
+
+
+def _guessing(study: Study) -> str:
+    return f"Always guessing the commonest class errs {percent(study.chance_error)}."
 
 
 def verdict_view(study: Study, classifiers: Classifiers = None, unit: str = "bits") -> View:
     """The verdict in words, a row for each source and classifier, and the notes on the data."""
     view = judged_view(study, *judged(study, classifiers), unit)
-    return replace(view, answer=prose("{}\n\nFrom {}: {}.", view.answer, study.data.name, size(study)))
+    answer = prose("{}\n\nFrom {}: {}. {}", view.answer, study.data.name, size(study), _guessing(study))
+    return replace(view, answer=answer)
 
 
 def judged_view(study: Study, verdict: Verdict, results: Mapping[str, Redundancy], unit: str) -> View:
@@ -51,7 +64,7 @@ def judged_view(study: Study, verdict: Verdict, results: Mapping[str, Redundancy
         "Sources": {
             "Source": [title for title, _ in rows],
             "Floor (95 %)": [str(study.floor(*names)) for _, names in rows],
-            "Best error reached": [percent(study.reached(*names).value) for _, names in rows],
+            "Pooled model's error": [percent(study.reached(*names).value) for _, names in rows],
             "Information": [amount(study.information(*names).value, unit) for _, names in rows],
         }
     }
@@ -59,8 +72,8 @@ def judged_view(study: Study, verdict: Verdict, results: Mapping[str, Redundancy
         tables["Classifiers"] = {
             "Classifier": list(results),
             "Error (95 %)": [str(result.error) for result in results.values()],
-            "Over the floor": [str(result.excess) for result in results.values()],
-            "Of which redundancy": [percent(result.redundancy.value) for result in results.values()],
+            "Over the floor (points)": [with_span(result.excess) for result in results.values()],
+            "Of which redundancy (points)": [percent(result.redundancy.value)[:-2] for result in results.values()],
         }
     head, colon, rest = verdict.text.partition(": ")
     answer = prose("{} {}", strong(head + ":"), rest) if colon else prose("{}", verdict.text)
@@ -73,15 +86,18 @@ def summary_text(study: Study, classifiers: Classifiers = None, unit: str = "bit
     label = getattr(study.data, "label", None)
     lines = [f"{study.data.name}: {size(study)}"]
     lines += textwrap.wrap(f"Classes{f' of {label!r}' if label else ''}: {quoted(study.classes)}", 100)
-    lines += ["", *textwrap.wrap(repr(view), 100)]
+    lines += [*_wrapped(_guessing(study)), "", *_wrapped(repr(view))]
     for table in view.tables.values():
         columns = [[heading, *(" ".join(cell.split())[:40] for cell in cells)] for heading, cells in table.items()]
         padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in columns]
         lines += ["", *("   ".join(row).rstrip() for row in zip(*padded, strict=True))]
-    notes = [
-        line for note in view.notes for line in textwrap.wrap(note, 100, initial_indent="- ", subsequent_indent="  ")
-    ]
+    notes = [line for note in view.notes for line in _wrapped(note, initial_indent="- ", subsequent_indent="  ")]
     return "\n".join(lines + (["", "Notes", *notes] if notes else []))
+
+
+def _wrapped(text: str, **indents: Any) -> list[str]:
+    """Lines for a terminal, which never part a number from its per cent sign."""
+    return [line.replace("\u00a0", " ") for line in textwrap.wrap(text.replace(" %", "\u00a0%"), 100, **indents)]
 
 
 def summary(study: Study, classifiers: Classifiers = None) -> dict[str, Any]:
@@ -96,8 +112,10 @@ def summary(study: Study, classifiers: Classifiers = None) -> dict[str, Any]:
     verdict, results = judged(study, classifiers)
     return {
         "rows": int(study.rows),
+        "groups": groups(study),
         "label": getattr(study.data, "label", None),
         "classes": [str(name) for name in study.classes],
+        "chance_error": float(study.chance_error),
         **figures(),
         "verdict": asdict(verdict),
         "sources": {name: figures(name) for name in study.names},

@@ -9,7 +9,7 @@ import pytest
 from sklearn.naive_bayes import GaussianNB
 
 import boundlib as bl
-from boundlib.report import report_html, summary, write_tables
+from boundlib.report import report_html, summary, summary_text, write_tables
 
 TAG, FORMULA = "</script><img src=x onerror=alert(1)>", "=1+1"
 RNG = np.random.default_rng(0)
@@ -32,7 +32,7 @@ def visible(html):
 def test_contents_come_in_order_and_names_stay_text(study):
     html = report_html(study, {TAG: GaussianNB(), "lazy": [TAG] * 150})
     text = visible(html)
-    order = ["verdict", "theory", "sources", "ensemble", "redundancy", "problem", "notes", "method", "settings"]
+    order = ["verdict", "theory", "sources", "ensemble", "redundancy", "problem", "method", "settings"]
     assert re.findall(r'<article id="(\w+)"', text) == order
     assert str(study.floor()) in text
     assert "does not apply" not in text
@@ -40,6 +40,23 @@ def test_contents_come_in_order_and_names_stay_text(study):
     assert "<b>data" not in html
     assert not re.search(r"(src|href)=\"(?!#|data:)", text)
     assert str(Path(study.data.files[0]).parent) not in html
+
+
+def test_notes_stand_by_the_verdict_and_the_gain_is_the_tables(study):
+    text = visible(report_html(study))
+    assert text.index('id="verdict"') < text.index('id="notes"') < text.index("<table")
+    ensemble = re.sub(r"</?span.*?>", "", text[text.index('id="ensemble"') : text.index('id="redundancy"')])
+    gain, interval = re.search(r">([\d.]+)\spoints</b> (\(.*?\))", ensemble).groups()
+    assert f"<td>{gain} {interval}</td>" in ensemble
+
+
+def test_the_summary_gives_the_chance_error_and_the_groups(study):
+    rows = np.arange(150)
+    grouped = bl.analyze(X, rows < 30, groups=rows // 5)
+    assert summary(grouped)["chance_error"] == pytest.approx(0.2)
+    assert (summary(grouped)["groups"], summary(study)["groups"]) == (30, None)
+    assert "150 rows in 30 groups" in summary_text(grouped)
+    assert "Always guessing the commonest class errs 20.0 %." in summary_text(grouped)
 
 
 def test_the_code_in_the_report_reproduces_it(study, monkeypatch):

@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 
 import boundlib as bl
+from boundlib.plots import marks
 from boundlib.plots.memory import sketched_curve
 from boundlib.plots.sources import sources_view
 from boundlib.plots.style import percent
-from boundlib.plots.wording import source_sets
+from boundlib.plots.wording import source_sets, ticks
+from boundlib.theory.curve import Curve
 
 
 def test_the_sentence_and_the_figures_hold_the_studys_numbers(made, trace):
@@ -22,7 +24,29 @@ def test_the_sentence_and_the_figures_hold_the_studys_numbers(made, trace):
     assert dots["x"] == table["floor"].tolist()
     assert np.add(dots["x"], dots["error_x"]["array"]) == pytest.approx(table["floor high"].tolist())
     assert np.subtract(dots["x"], dots["error_x"]["arrayminus"]) == pytest.approx(table["floor low"].tolist())
-    assert trace(view, "more rows", "Best model's error")["y"] == study.learning_curve("petal").error.tolist()
+    assert trace(view, "more rows", "Pooled model")["y"] == study.learning_curve("petal").error.tolist()
+
+
+def test_the_floor_is_an_error_rate_beside_that_of_guessing(made):
+    study = made("hostile")
+    said = repr(sources_view(study))
+    assert f"an error of about {100 * study.floor(study.names[0]).value:.1f} % is unavoidable" in said
+    assert "always guessing the commonest class errs 15.0 %" in said
+
+
+def test_short_names_keep_their_start_unless_only_the_end_differs():
+    names = ["Bearing wear (outer race)", "vibration_sensor_2025", "vibration_sensor_2026"]
+    assert ticks(names, 14) == ["Bearing wear…", "vibration…2025", "vibration…2026"]
+
+
+@pytest.mark.parametrize("floor", np.linspace(0.02, 0.9, 12))
+def test_a_long_label_stays_inside_the_plot_and_off_its_curve(floor):
+    upright = Curve(np.array([floor, floor + 1e-6]), np.array([1.0, 0.0]), np.zeros(2))
+    label = marks.curve_labels([("long " * 9, 0, upright)], "nats", 1, 1.1)[1]
+    width = 0.025 * (len(label["text"][0]) - 1)
+    start = label["x"][0] - width * (label["textposition"] == ["middle left"])
+    assert -1e-9 <= start <= 1.051 - width
+    assert not start < floor < start + width
 
 
 def test_each_drawn_curve_is_its_sources_exact_curve(made, trace):
