@@ -85,6 +85,7 @@ def _report_options(parser: argparse.ArgumentParser) -> None:
     add("--key", metavar="COLUMN", help="matches rows across files (default: a shared ID, or else their order)")
     add("--source", metavar="NAME=COLUMNS", help="a source of columns, patterns or ranges: a,b* or 3:8", **pairs)
     add("--ignore", metavar="COLUMNS", action="append", default=[], help="columns to leave out")
+    add("--keep", metavar="COLUMNS", action="append", default=[], help="columns to use although they look like IDs")
     add("--kind", metavar="SOURCE=KIND", help="read a source as features, votes or distances", **pairs)
     add(
         "--join",

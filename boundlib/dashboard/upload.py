@@ -1,6 +1,7 @@
 """Your data: from dropped files to a study that every section switches to."""
 
 from functools import partial
+from html import escape
 from typing import Any
 
 import ipywidgets
@@ -22,6 +23,8 @@ from boundlib.plots.style import Json
 from boundlib.report.verdict import verdict_view
 from boundlib.study.analysis import analyze
 
+_EARLIER = "<b>Earlier result.</b> What follows is still about {}. Press Analyse to judge the files above."
+
 
 class Upload(Drop):
     """The drop zone and the form. Work that fails or is cancelled changes neither the form nor the study."""
@@ -29,6 +32,8 @@ class Upload(Drop):
     _esm = web("common.js", "drop.js", "columns.js", "upload.js")
     form = traitlets.Dict().tag(sync=True)
     reading = traitlets.Dict(default_value=None, allow_none=True).tag(sync=True)
+    waiting = traitlets.Bool(False)
+    """Whether the form shows files that have not been analysed yet."""
 
     def __init__(self, state: State) -> None:
         super().__init__()
@@ -58,6 +63,7 @@ class Upload(Drop):
 
     def _show(self, result: tuple[Any, Json]) -> None:
         self._read, self.form = result
+        self.waiting = True
 
     def _on_analyse(self, **answer: Any) -> None:
         if self._read:
@@ -66,6 +72,7 @@ class Upload(Drop):
 
     def _use(self, study: Any) -> None:
         self._state.use(study)
+        self.waiting = False
         self.send({"analysed": True})
 
     def _start(self, work: Any, done: Any, text: str) -> None:
@@ -96,11 +103,17 @@ def upload_section(source: Any = None) -> ipywidgets.VBox:
     """The form, and under it, once the study is the visitor's own, the verdict, predictions and the report."""
     state = State.of(source)
     verdict = Panel(verdict_view, question="The verdict", state=state)
-    result = ipywidgets.VBox([verdict, PredictionsDrop(state), report_download(state)]).add_class("bl-result")
+    upload, earlier = Upload(state), ipywidgets.HTML().add_class("bl-earlier")
+    result = ipywidgets.VBox([earlier, verdict, PredictionsDrop(state), report_download(state)]).add_class("bl-result")
 
     def show(_change: object = None) -> None:
         result.layout.display = None if state.study is not None and not state.example else "none"
+        stale = upload.waiting and state.study is not None
+        earlier.value = _EARLIER.format(escape(state.study.data.name)) if stale else ""
+        earlier.layout.display = None if stale else "none"
+        (result.add_class if stale else result.remove_class)("bl-outdated")
 
+    upload.observe(show, "waiting")
     state.observe(show, ["study", "example"])
     show()
-    return ipywidgets.VBox([Upload(state), result]).add_class("bl-your-data")
+    return ipywidgets.VBox([upload, result]).add_class("bl-your-data")

@@ -33,7 +33,8 @@ def describe(tables: Sequence[Table], join: str | None) -> Json:
         for name, (table, column) in feature_columns(seen).items()
     ]
     label, why = roles.guess_label(seen)
-    matches = (match_by_key(Rows.of(seen[0]), table) for table in seen[1:] if not join and table.block is None)
+    matches = [match_by_key(Rows.of(seen[0]), table) for table in seen[1:] if not join]
+    keys = {name for match in matches for name in (match.keys if match else ("",))}
     return {
         "files": [_preview(table) for table in seen],
         "several": len(tables) > 1,
@@ -42,7 +43,7 @@ def describe(tables: Sequence[Table], join: str | None) -> Json:
         "names": list(dict.fromkeys(column for table in seen for column in table.frame.columns)),
         "candidates": list(dict.fromkeys(column for table in seen for column in roles.label_candidates(table))),
         "label": label or "",
-        "key": next((match.keys[0] for match in matches if match and len(set(match.keys)) == 1), ""),
+        "key": keys.pop() if len(keys) == 1 else "",
         "why": f"Chosen {why}." if label else why if why == roles.NOT_NEEDED else _LABEL_HELP,
     }
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from fnmatch import fnmatchcase
 from typing import Any, NamedTuple
 
@@ -11,11 +11,11 @@ import pandas as pd
 
 from boundlib.data import roles
 from boundlib.data.dataset import Dataset, Distances, Votes
-from boundlib.data.joining import Match, Rows, match_by_key
+from boundlib.data.joining import Match, Rows, check_no_key_is_missed, match_by_key, repeated_key
 from boundlib.data.labels import as_name, class_names, clean_labels, counted, match_classes, quoted
 from boundlib.data.tables import Table, find_column, unique_names
 
-_LEFT_OUT = {"dates": "dates", "index": "the file's index", "empty": "empty"}
+_LEFT_OUT = {"index": "the file's index", "empty": "empty"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,11 +80,20 @@ def select(wanted: Sequence[str] | str, places: Mapping[str, Place], role: str) 
 
 
 def assemble(tables: Sequence[Table], choice: Choice) -> Loaded:
-    """The labelled rows of the first table that has the label, with what the other tables say about them."""
-    main = next((table for table in tables if choice.label in table.frame), tables[0])
-    rows = Rows.of(main, choice.key)
+    """The labelled rows of the main table, with what the other tables say about them.
+
+    The main table is the first that has the label, unless another has several rows for each of its rows.
+    """
+    labelled = next((table for table in tables if choice.label in table.frame), tables[0])
+    main, link = (None if choice.join else repeated_key(tables, choice.key)) or (labelled, choice.key)
+    rows = Rows.of(main, link)
     notes: list[str] = []
-    labels, kept = _labels(main, choice.label, notes)
+    labelled = main if choice.label in main.frame else labelled
+    at = np.arange(rows.count) if labelled is main else _match(rows, main, labelled, choice).positions
+    labels, kept = _labels(labelled, choice.label, at, notes)
+    if labelled is not main and not choice.group:
+        choice = replace(choice, group=link)
+        notes.append(f"Rows with the same {link!r} share one label, so they were taken as a group.")
     positions = {main: kept}
     spent = {Place(table, role) for table in tables for role in (choice.label, choice.group, choice.key) if role}
     in_order = []
@@ -115,10 +124,10 @@ def assemble(tables: Sequence[Table], choice: Choice) -> Loaded:
     return Loaded("", sources, labels, groups, tuple(notes), label=choice.label, file_rows=rows, kept=kept)
 
 
-def _labels(main: Table, label: str | None, notes: list[str]) -> tuple[Any, np.ndarray]:
+def _labels(table: Table, label: str | None, at: np.ndarray, notes: list[str]) -> tuple[Any, np.ndarray]:
     if label is None:
-        return None, np.arange(len(main.frame))
-    labels, merged = clean_labels(main.written(label), f"the label {label!r}")
+        return None, np.arange(len(at))
+    labels, merged = clean_labels(_taken(table.written(label), at), f"the label {label!r}")
     kept = np.flatnonzero(pd.notna(labels))
     if not len(kept):
         raise ValueError(f"the label {label!r} is empty; choose another column")
@@ -131,6 +140,8 @@ def _labels(main: Table, label: str | None, notes: list[str]) -> tuple[Any, np.n
 def _match(rows: Rows, main: Table, table: Table, choice: Choice) -> Match:
     both_pictures = main.block is not None and table.block is not None
     match = None if choice.join == "row" or both_pictures else match_by_key(rows, table, choice.key)
+    if match is None and choice.join != "row" and not both_pictures:
+        check_no_key_is_missed(rows, table, choice.key, "join by 'row'")
     if match is None and len(table.frame) != rows.count:
         counts = f"{main.name!r} has {counted(rows.count, 'row')} and {table.name!r} has {len(table.frame):,}"
         raise ValueError(f"{counts}; {_repair(main, table, choice.label)}")
@@ -156,6 +167,8 @@ def _check_labels(main: Table, table: Table, labels: Any, at: np.ndarray, label:
     differ = (match_classes(theirs, classes) != match_classes(labels, classes)) & (at >= 0) & theirs.notna().to_numpy()
     if differ.any():
         repair = "keep the label in one file only" if match.keys else _repair(main, table, label)
+        if match.keys and set(main.frame.columns) == set(table.frame.columns):
+            repair = f"if they are parts of one table, in each of which {match.keys[0]!r} starts again, join by 'stack'"
         rows = counted(int(differ.sum()), "row")
         raise ValueError(f"{main.name!r} and {table.name!r} give {rows} different labels; {repair}")
 
@@ -232,7 +245,8 @@ def _need_all(table: Table, at: np.ndarray) -> None:
 
 def _groups(tables: Sequence[Table], group: str, positions: dict[Table, np.ndarray], notes: list[str]) -> np.ndarray:
     table = next(table for table in tables if group in table.frame)
-    codes, distinct = pd.factorize(_taken(table.frame[group], positions[table]))
+    values = table.frame[group] if table.kind(group) == "text" else table.written(group)
+    codes, distinct = pd.factorize(_taken(values, positions[table]))
     if alone := int((codes < 0).sum()):
         notes.append(f"With no value in the group {group!r}, {counted(alone, 'row')} counted as separate groups.")
         codes[codes < 0] = len(distinct) + np.arange(alone)

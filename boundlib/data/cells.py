@@ -28,7 +28,16 @@ _GROUPED = re.compile(r"-?[1-9]\d{0,2}([.,])\d{3}")
 _DATE = re.compile(
     r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](\d\d){1,2}|\d\d?[- ][A-Za-z]{3,9}[- ]\d{4})([T ]\d\d?:.*)?"
 )
+_DURATION = re.compile(r"(?:(\d+):(?=\d\d:))?(\d+):([0-5]\d(?:[.,]\d+)?)")
+_CLOCK = "h:mm:ss"
+_SCALES: tuple[dict[str, float], ...] = (
+    {"mg": 1e-3, "g": 1, "kg": 1e3, "t": 1e6, "oz": 28.349523125, "lb": 453.59237, "lbs": 453.59237},
+    {"mm": 1e-3, "cm": 1e-2, "m": 1, "km": 1e3, "in": 0.0254, "ft": 0.3048},
+    {"ml": 1e-3, "cl": 1e-2, "dl": 0.1, "l": 1},
+    {"ms": 1e-3, "s": 1, "sec": 1, "min": 60, "h": 3600, _CLOCK: 1},
+)
 _TRIAL = 200
+_MANY = 20  # more different numbers than this are measurements
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,6 +62,8 @@ def read_number(cell: Any, decimal: str = ".") -> tuple[float, str] | None:
     text = unicodedata.normalize("NFKC", cell).translate(_SIGNS).strip().casefold()
     if text[:1] + text[-1:] == "()" or text.endswith("-"):  # negative, as accountants write it
         text = "-" + text[:-1].lstrip("(")
+    if clock := _DURATION.fullmatch(text):
+        return 3600 * int(clock[1] or 0) + 60 * int(clock[2]) + float(clock[3].replace(",", ".")), _CLOCK
     match = _DIGITS[decimal].fullmatch(text) or _DIGITS["," if decimal == "." else "."].fullmatch(text)
     if not match or not (match[3] or match[4]):
         return None
@@ -88,8 +99,10 @@ def decimal_mark(columns: Iterable[Iterable[Any]], separator: str) -> str:
 
 def read_column(cells: pd.Series, decimal: str = ".") -> Column:
     """Read a column that is not plain numbers already. Each distinct cell is looked at once."""
-    if cells.dtype.kind in "Mm":
-        return Column(cells.astype(str).where(cells.notna()), "dates")
+    if cells.dtype.kind == "M":
+        return Column(cells, "dates", cells.astype(str).where(cells.notna()))
+    if cells.dtype.kind == "m":
+        return Column(cells.dt.total_seconds(), "numbers", note="durations were read as seconds")
     codes, found = pd.factorize(cells)
     distinct = np.asarray(found, dtype=object)
     gaps = np.array([is_gap(cell) for cell in distinct], dtype=bool)
@@ -106,10 +119,14 @@ def read_column(cells: pd.Series, decimal: str = ".") -> Column:
     trial = np.flatnonzero(~gaps)[:_TRIAL]
     if np.mean([bool(_DATE.fullmatch(names[at])) for at in trial]) > 0.9:
         return Column(spread(names, object), "dates")
-    if any(read_number(distinct[at]) for at in trial) and (read := _as_numbers(distinct, counts, gaps, decimal)):
-        numbers, note = read
-        as_written = note or any(re.fullmatch(r"0\d+", names[at]) for at in trial)
-        return Column(spread(numbers, float), "numbers", spread(names, object) if as_written else None, note)
+    if any(read_number(distinct[at]) for at in trial):
+        numbers, note = _as_numbers(distinct, counts, gaps, decimal)
+        if numbers is not None:
+            twins = pd.Series(numbers[numbers % 1 > 0]).duplicated().any() and len(distinct) < len(cells) / 2
+            as_written = note or twins or any(re.fullmatch(r"0\d+", names[at]) for at in trial)
+            return Column(spread(numbers, float), "numbers", spread(names, object) if as_written else None, note)
+        if note:
+            return Column(spread(names, object), "text", note=note)
     if len(distinct) > limits.CLASSES.most:
         return Column(spread(names, object), "text")
     merged, changed = merge_spellings(names, counts)
@@ -121,21 +138,33 @@ def read_column(cells: pd.Series, decimal: str = ".") -> Column:
 
 def _as_numbers(
     distinct: np.ndarray, counts: np.ndarray, gaps: np.ndarray, decimal: str
-) -> tuple[np.ndarray, str] | None:
-    """The cells as numbers, with a note on what was lost, or None if the column is text.
+) -> tuple[np.ndarray | None, str]:
+    """The cells as numbers in their commonest unit, or None if the column is text, and a note on what was lost.
 
     A few words among many different numbers are slips. Among a few numbers they are categories: 0, 1, 2, 3+.
     """
     read = [None if gap else read_number(cell, decimal) for cell, gap in zip(distinct, gaps, strict=True)]
-    units = pd.Series([found[1] if found else None for found in read], dtype=object)
-    unit = pd.Series(counts).groupby(units).sum().idxmax()
-    numbers = np.array([found[0] if found and found[1] in ("", unit) else np.nan for found in read])
+    many = sum(map(bool, read)) > _MANY
+    bounds = [at for at, cell in enumerate(distinct) if many and not read[at] and str(cell).lstrip()[:1] in "<>≤≥"]
+    for at in bounds:
+        read[at] = read_number(str(distinct[at]).lstrip(" <>≤≥="), decimal)
+    units = pd.Series(counts).groupby(pd.Series([found[1] if found else None for found in read], dtype=object)).sum()
+    unit = units.idxmax()
+    scale = next((scale for scale in _SCALES if unit in scale), {unit: 1})
+    factors = {"": 1.0} | {name: size / scale[unit] for name, size in scale.items()}
+    numbers = np.array([found[0] * factors.get(found[1], np.nan) if found else np.nan for found in read])
     lost = ~np.isfinite(numbers) & ~gaps
     words = lost.copy()
     words[lost] = [not _NO_NUMBER.fullmatch(folded(cell)) for cell in distinct[lost]]
     if words.any() and (counts[words].sum() > 0.1 * counts[~gaps].sum() or np.isfinite(numbers).sum() < 5):
-        return None
+        odd = f"cells such as {quoted(distinct[words], 2)} made categories of the numbers; write them all in one unit"
+        return None, odd if many and units.sum() > counts[~gaps].sum() / 2 else ""
     notes = [f"the unit {unit!r} was taken off the numbers"] if unit else []
+    notes = ["times were read as seconds"] if unit == _CLOCK else notes
+    if others := [name for name in units.index if name in scale and name != unit]:
+        notes.append(f"those in {quoted(others)} were converted")
+    if bounds := [at for at in bounds if not lost[at] and not gaps[at]]:
+        notes.append(f"limits such as {quoted(distinct[bounds], 2)} were read as the limit itself")
     if lost.any():
         notes.append(f"{counted(counts[lost].sum(), 'cell')} with no number became gaps ({quoted(distinct[lost], 3)})")
     return np.where(lost, np.nan, numbers), ", and ".join(notes)

@@ -1,5 +1,6 @@
 """Which source and class a picture belongs to, from the folders on its path."""
 
+import re
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
@@ -17,6 +18,17 @@ _Parts = dict[str, tuple[str, ...]]  # for each path, the part of it that is sti
 def is_hidden(path: str) -> bool:
     """True for what an operating system leaves behind: dot files, thumbnails and the like."""
     return any(part.startswith(".") or part.casefold() in _SYSTEM for part in PurePosixPath(path).parts)
+
+
+def is_flat(paths: Iterable[str]) -> bool:
+    """True where no folder names a class: the pictures lie in one folder, or in splits such as train and test."""
+    folders = {PurePosixPath(path).parent for path in paths}
+    named = {tuple(part for part in folder.parts if not _is_split(part)) for folder in folders}
+    return len(named) == 1
+
+
+def _is_split(folder: str) -> bool:
+    return re.sub(r"[ _-]?(images?|imgs?|set|data|\d+)$", "", folded(folder)) in _SPLITS
 
 
 def sort_into_classes(paths: Iterable[str], name: str, top_is_source: bool) -> tuple[pd.DataFrame, list[str]]:

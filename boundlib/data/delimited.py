@@ -143,12 +143,20 @@ def _names(layout: Layout, columns: list[tuple[str, ...]]) -> list[str] | None:
     )
 
 
+def _may_be_codes(cells: tuple[str, ...], decimal: str) -> bool:
+    """True for fractions that could be names, as sections 1.1 and 1.10 are: they repeat, or differ only by zeros."""
+    fractions = {cell for cell in cells if decimal in cell.rstrip("0")[:-1]}
+    return 0 < len(fractions) <= len(cells) / 30 or len({cell.rstrip("0") for cell in fractions}) < len(fractions)
+
+
 def _parse(
     text: io.TextIOWrapper, dialect: dict[str, Any], decimal: str, columns: list[Any], width: int, skipped: int
 ) -> pd.DataFrame:
     """Columns that start as plain numbers are parsed as numbers; the others, and codes such as 007, stay as written."""
     plain = re.compile(rf"(?!0\d)[-+]?\d*[{decimal}]?\d*([eE][-+]?\d+)?")
     wordy = [not all(plain.fullmatch(cell) or is_gap(cell) for cell in column) for column in columns]
+    if width <= 200:
+        wordy = [words or _may_be_codes(column, decimal) for words, column in zip(wordy, columns, strict=True)]
     options = dialect | {"delimiter": r"\s+"} if dialect["delimiter"] == " " else dialect
     gaps = ["", "?", "NA", "NaN", "nan"]
     with warnings.catch_warnings():

@@ -26,6 +26,7 @@ def load(
     sources: Mapping[str, Sequence[str] | str] | None = None,
     *,
     ignore: Sequence[str] | str = (),
+    keep: Sequence[str] | str = (),
     kinds: Mapping[str, str] | None = None,
     join: str | None = None,
     progress: Progress | None = None,
@@ -37,6 +38,7 @@ def load(
     label, group, key: columns, by name or by position from 1. A label or key that is beyond doubt is found unaided.
     sources: the columns of each source, as names, patterns such as "bill_*", or ranges such as "3:8".
     ignore: columns to leave out, written likewise.
+    keep: columns that `analyze` must use even though they look like IDs, written likewise.
     kinds: "features", "votes" or "distances" for any source that is misjudged.
     join: for files with no key, whether they hold the same rows ("row"), more rows of one table ("stack"),
         or different objects of the same classes ("class").
@@ -44,7 +46,7 @@ def load(
     """
     how = Reading(**reading)
     tables = read_tables(files, how, progress)
-    return load_tables(tables, file_names(files), how, label, group, key, sources, ignore, kinds, join)
+    return load_tables(tables, file_names(files), how, label, group, key, sources, ignore, kinds, join, keep)
 
 
 def load_tables(
@@ -58,6 +60,7 @@ def load_tables(
     ignore: Sequence[str] | str,
     kinds: Mapping[str, str] | None,
     join: str | None,
+    keep: Sequence[str] | str | None = (),
 ) -> Loaded:
     """The second half of `load`, for tables already read from the files with these `names`."""
     if join not in (None, *JOINS):
@@ -80,10 +83,11 @@ def load_tables(
         raise ValueError(f"there is no source {quoted(unknown)} to give a kind to; there are {quoted(data.sources)}")
     limits.SOURCES.check(len(data.sources))
     options = {"label": label, "group": group, "key": key, "sources": sources, "ignore": ignore, "kinds": kinds}
-    options |= {"join": join, **asdict(reading)}
+    options |= {"keep": keep, "join": join, **asdict(reading)}
     given = {option: value for option, value in options.items() if value or value is False}
     title = ", ".join(Path(name).name or name for name in names[:3]) + " and others" * (len(names) > 3)
-    return replace(data, name=title, notes=(*notes, *data.notes), files=names, options=given)
+    kept = tuple(place.column for place in select(keep or (), feature_columns(tables), "a column to keep"))
+    return replace(data, name=title, notes=(*notes, *data.notes), keep=kept, files=names, options=given)
 
 
 def _label(
@@ -105,6 +109,11 @@ def _label(
         return label
     if all(table.block is not None and "class" in table.frame for table in tables):
         return "class"
+    if all(table.block is not None and list(table.frame) == ["picture"] for table in tables):
+        raise ValueError(
+            f"the pictures of {tables[0].name!r} are all in one folder; "
+            "put each class in a folder of its own, or add a table of file names and labels"
+        )
     guess, why = roles.guess_label(tables, taken, [name for name, kind in kinds.items() if kind == "votes"])
     if why == roles.NOT_NEEDED:
         return None

@@ -3,6 +3,7 @@
 import csv
 import io
 import os
+import re
 import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
@@ -23,6 +24,7 @@ from boundlib.data.tables import Table, from_frame, unique_names
 from boundlib.data.workbooks import check_sheets, from_workbook
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".data", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".npy", ".npz")
+_UNLABELLED = re.compile(r"submission|^test$", re.IGNORECASE)  # the other tables of a competition
 _OTHER_FORMATS = {
     b"\x80": "a pickle, which could run code if it were opened",
     b"%PDF": "a PDF document",
@@ -141,10 +143,10 @@ def _from_bytes(name: str, data: bytes, reading: Reading, progress: Progress | N
 
 
 def _from_folder(folder: Path, reading: Reading, progress: Progress | None) -> list[Table]:
-    from boundlib.data.pictures import is_picture_file, read_pictures
+    from boundlib.data.pictures import folder_files, is_picture_file
 
     if any(is_picture_file(path.name) for path in folder.rglob("*")):
-        return list(_picture_tables(read_pictures(folder, progress=progress)))
+        return _from_pictures(folder.resolve().name, folder_files(folder), reading, progress)
     paths = sorted(path for path in folder.iterdir() if _is_table_file(path.name))
     if not paths:
         raise ValueError("the folder holds neither pictures nor tables")
@@ -175,19 +177,17 @@ def _from_zip(name: str, data: bytes, reading: Reading, progress: Progress | Non
         limits.SOURCES.check(len(paths) / 2, "it")
         return from_arrays({path[:-4]: read_array(archive.read(path)) for path in paths})
     if not all(map(_is_table_file, paths)):
-        from boundlib.data.pictures import is_picture_file, pictures_from_members
+        from boundlib.data.pictures import is_picture_file
 
         if any(map(is_picture_file, paths)):
-            files = [(path, partial(archive.read, path)) for path in paths]
-            return list(_picture_tables(pictures_from_members(files, name, progress=progress)))
+            return _from_pictures(name, [(path, partial(archive.read, path)) for path in paths], reading, progress)
     wanted = [path for path in paths if _is_table_file(path)]
     wanted = wanted or [path for path in paths if path.lower().endswith((".txt", ".dat")) and not _is_stray(path)]
     if not wanted:
         raise ValueError("the zip holds neither pictures nor tables")
     limits.SOURCES.check(len(wanted) - 2, "it")  # two may be labels and groups
     contents = [File(PurePosixPath(path).name, archive.read(path)) for path in wanted]
-    if any(file.data.startswith(b"PK") and not file.name.endswith((".xlsx", ".ods")) for file in contents):
-        raise ValueError("it holds another archive; unpack it first")
+    _check_no_archives(contents)
     tables = read_tables(contents, reading)
     if others := [path for path in paths if path not in wanted and not _is_stray(path)]:
         tables[0] = replace(tables[0], notes=(*tables[0].notes, f"Passed over in the zip: {quoted(others)}."))
@@ -202,9 +202,31 @@ def _is_table_file(path: str) -> bool:
     return path.lower().endswith(TABLE_SUFFIXES) and not _is_stray(path)
 
 
+def _from_pictures(name: str, files: list[tuple[str, Any]], reading: Reading, progress: Progress | None) -> list[Table]:
+    """Pictures in a folder for each class; or all together, with the tables beside them that may hold their labels."""
+    from boundlib.data.pictures import is_picture_file, pictures_from_members, unlabelled_pictures
+
+    data = unlabelled_pictures(files, name, progress)
+    if data is None:
+        return list(_picture_tables(pictures_from_members(files, name, progress=progress)))
+    others = {path: read for path, read in files if not is_picture_file(path) and not _is_stray(path)}
+    wanted = [path for path in others if _is_table_file(path) and not _UNLABELLED.search(PurePosixPath(path).stem)]
+    limits.SOURCES.check(len(wanted), "it")
+    if passed := [path for path in others if path not in wanted]:
+        data = replace(data, notes=(*data.notes, f"Passed over, as neither pictures nor labels: {quoted(passed)}."))
+    beside = [File(PurePosixPath(path).name, others[path]()) for path in wanted]
+    _check_no_archives(beside)
+    return [*_picture_tables(data), *(read_tables(beside, reading) if beside else ())]
+
+
+def _check_no_archives(files: list[File]) -> None:
+    if any(file.data.startswith(b"PK") and not file.name.endswith((".xlsx", ".ods")) for file in files):
+        raise ValueError("it holds another archive; unpack it first")
+
+
 def _picture_tables(data: Dataset) -> Iterator[Table]:
     for position, (name, pictures) in enumerate(data.sources.items()):
         labels = data.labels[name] if isinstance(data.labels, Mapping) else data.labels
         table = from_frame(name, pd.DataFrame({"picture": list(pictures.names)}))
-        frame = table.frame.assign(**{"class": np.asarray(labels, dtype=object)})
+        frame = table.frame if labels is None else table.frame.assign(**{"class": np.asarray(labels, dtype=object)})
         yield replace(table, frame=frame, block=pictures, notes=() if position else data.notes)

@@ -39,8 +39,14 @@ def find_layout(rows: Sequence[Row], header: bool | None = None) -> Layout:
     numeric = [at for at, cells in columns.items() if sum(map(_is_number, cells)) > 0.8 * len(cells)]
     usual = float(np.median([len(filled(row)) for row in body]))
 
+    def is_value(row: Row, at: int) -> bool:
+        """A number, or a limit such as '<2' that other rows repeat, as they would not a heading."""
+        cell = str(row[at])
+        limit = cell.startswith(tuple("<>≤≥")) and sum(list(other[at : at + 1]) == [cell] for other in rows) > 1
+        return limit or _is_number(row[at])
+
     def words(row: Row) -> int:
-        return sum(not is_gap(row[at]) and not _is_number(row[at]) for at in numeric if at < len(row))
+        return sum(not is_gap(row[at]) and not is_value(row, at) for at in numeric if at < len(row))
 
     def is_full(row: Row) -> bool:
         corner = len(row) == 2 and not filled(row[:1])  # the header of an index and one column
@@ -48,11 +54,17 @@ def find_layout(rows: Sequence[Row], header: bool | None = None) -> Layout:
         return long and (len(filled(row)) > usual / 2 or corner) and not _is_comment(row, width)
 
     def is_data(row: Row) -> bool:
-        numbers = sum(_is_number(row[at]) for at in numeric if at < len(row))
+        numbers = sum(is_value(row, at) for at in numeric if at < len(row))
         return is_full(row) and len(row) >= width and (numbers > words(row) or not numeric)
 
+    def heads_an_index(at: int) -> bool:
+        """A blank corner, then names: all that a header can show where the index is the only column of numbers."""
+        row = rows[at]
+        novel = all(row[-1] != other[-1] for other in rows[at + 1 :])
+        return numeric == [0] and not filled(row[:1]) and len(filled(row)) == width - 1 and novel
+
     start = next((at for at, row in enumerate(rows[:_PREAMBLE]) if is_data(row)), min(1, len(rows) - 1))
-    above = [at for at in range(start) if is_full(rows[at]) and (words(rows[at]) or not numeric)]
+    above = [at for at in range(start) if is_full(rows[at]) and (words(rows[at]) or not numeric or heads_an_index(at))]
     # Of two full rows the first is the header and the second its units, but a title easily fills a narrow table.
     top = max(above if width > 2 else above[::-1], key=lambda at: len(filled(rows[at])), default=start)
     if header is None:

@@ -1,7 +1,9 @@
 """Finding the same rows in two tables: by a key column where they share one, otherwise by position."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import permutations, product
 
 import numpy as np
 import pandas as pd
@@ -11,6 +13,7 @@ from boundlib.data.tables import Table
 
 _KEY_NAME = re.compile(r"(?:^|[ _])(?:id|key|index|name|file|picture)|id$", re.IGNORECASE)
 _ENDS = 3
+_SUFFIX = r"(?:\.[A-Za-z]{3,4})?$"
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +79,49 @@ def match_by_key(mine: Rows, table: Table, key: str | None = None) -> Match | No
     return None
 
 
+def check_no_key_is_missed(mine: Rows, table: Table, key: str | None, otherwise: str) -> None:
+    """Before rows are matched in order: refuse if a key was asked for, or if the same IDs go by two names."""
+    theirs = Rows.of(table, key)
+    if key is not None:
+        lacking = next((rows for rows in (theirs, mine) if folded(key) not in map(folded, rows.keys)), theirs)
+        hint = f" (is it {quoted(lacking.keys, 3)}?)" if lacking.keys else ""
+        raise ValueError(
+            f"{lacking.name!r} has no column {key!r} to use as the key{hint}; "
+            "give the column one name in both files, or name no key if the rows are in the same order"
+        )
+    for name, their_name in product(filter(_KEY_NAME.search, mine.keys), filter(_KEY_NAME.search, theirs.keys)):
+        values, their_values = mine.keys[name], theirs.keys[their_name]
+        if len(values) == len(their_values) and values.isin(their_values).all() and (values != their_values).any():
+            raise ValueError(
+                f"{name!r} in {mine.name!r} and {their_name!r} in {table.name!r} hold the same IDs in different "
+                f"orders; give the column one name in both files, or {otherwise}"
+            )
+
+
+def row_numbers(table: Table, count: int, needed: np.ndarray) -> str | None:
+    """An index or ID that numbers `count` rows from 0 in an order of its own, and covers the `needed` ones."""
+    for name, values in Rows.of(table).keys.items():
+        shuffled = values.dtype.kind in "iuf" and not _counts_rows(values)
+        named = table.kind(name) == "index" or _KEY_NAME.search(name) or folded(name) in ("row", "idx")
+        if shuffled and named and values.between(0, count - 1).all() and np.isin(needed, values).all():
+            return name
+    return None
+
+
+def repeated_key(tables: Sequence[Table], key: str | None) -> tuple[Table, str] | None:
+    """A table with several rows for each row of another, as visits are to patients, and the column that links them."""
+    for one, many in permutations(tables, 2):
+        if key is None and len(one.frame) == len(many.frame):
+            continue
+        for name, values in Rows.of(one, key).keys.items():
+            if name in many.frame and key in (None, name) and values.dropna().is_unique:
+                theirs = many.written(name).dropna()
+                repeats = theirs.duplicated().sum() > max(2, len(theirs) / 10)  # fewer are slips, and are refused
+                if repeats and (_positions(theirs, values, name, False) >= 0).mean() > 0.5:
+                    return many, name
+    return None
+
+
 def _identifies(values: pd.Series) -> bool:
     head = values.head(1000).dropna()
     if len(head) < 2 or not head.is_unique or (head.dtype.kind == "f" and (head % 1).any()):
@@ -97,7 +143,7 @@ def _positions(mine: pd.Series, theirs: pd.Series, where: str, are_paths: bool) 
     if not (mine.dtype.kind in "iuf" and theirs.dtype.kind in "iuf"):
         mine, theirs = (values.map(_key_text, na_action="ignore") for values in (mine, theirs))
     for folders in (0, 1) if are_paths else ():  # a picture may be named with or without its folders and suffix
-        ends = [paths.str.extract(rf"((?:[^/]*/){{{folders}}}[^/]*?)(?:\.\w+)?$")[0] for paths in (mine, theirs)]
+        ends = [paths.str.extract(rf"((?:[^/]*/){{{folders}}}[^/]*?){_SUFFIX}")[0] for paths in (mine, theirs)]
         if all(end.dropna().is_unique for end in ends):
             mine, theirs = (end.map(_key_text, na_action="ignore") for end in ends)
             break

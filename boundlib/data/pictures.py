@@ -13,7 +13,7 @@ from joblib import cpu_count
 from PIL import Image, ImageOps
 
 from boundlib.data import limits
-from boundlib.data.class_folders import is_hidden, sort_into_classes
+from boundlib.data.class_folders import is_flat, is_hidden, sort_into_classes
 from boundlib.data.dataset import Dataset, Progress
 from boundlib.data.labels import clean_labels, counted, quoted
 
@@ -107,10 +107,10 @@ def read_pictures(folder: str | os.PathLike | Mapping[str, Any], *, progress: Pr
         files = [
             (f"{str(name).replace('/', ' ')}/{path}", content)
             for name, place in folder.items()
-            for path, content in _files(place)
+            for path, content in folder_files(place)
         ]
         return _dataset(files, " and ".join(map(str, folder)), True, progress)
-    return _dataset(_files(folder), Path(folder).resolve().name, False, progress)
+    return _dataset(folder_files(folder), Path(folder).resolve().name, False, progress)
 
 
 def pictures_from_members(
@@ -120,7 +120,21 @@ def pictures_from_members(
     return _dataset([(path.replace("\\", "/"), content) for path, content in members], name, False, progress)
 
 
-def _files(folder: str | os.PathLike) -> list[tuple[str, Content]]:
+def unlabelled_pictures(files: list[tuple[str, Content]], name: str, progress: Progress | None) -> Dataset | None:
+    """The pictures among these files, with no labels; or None if their folders name classes."""
+    contents = {path.replace("\\", "/"): content for path, content in files if is_picture_file(path)}
+    if not is_flat(contents):
+        return None
+    limits.PICTURES.check(len(contents), repr(name))
+    read, left_out = _read_all(sorted(contents), contents, name, progress)
+    if not read:
+        raise ValueError(" ".join([f"{name!r} has no readable picture.", *left_out]))
+    greys, tints = zip(*read.values(), strict=True)
+    return Dataset(name, {name: Pictures(greys, tuple(read), np.array(tints))}, None, notes=tuple(left_out))
+
+
+def folder_files(folder: str | os.PathLike) -> list[tuple[str, Content]]:
+    """The path of each file under a folder, and a function that reads it."""
     root = Path(folder).expanduser()
     if not root.is_dir():
         raise ValueError(f"{str(folder)!r} is not a folder; give one that holds a folder of pictures for each class")
@@ -144,19 +158,7 @@ def _dataset(files: list[tuple[str, Content]], name: str, top_is_source: bool, p
     if others:
         notes.append(f"Passed over, as not pictures: {quoted(others)}.")
     table["label"], merged = clean_labels(table["label"], "the names of the folders")
-
-    read, pixels = {}, 0
-    faults: dict[str, list[str]] = {"blank": [], "broken": []}
-    paths = list(table["path"])
-    results = in_threads(lambda path: _read(path, contents[path]), paths, progress, "Reading pictures")
-    for path, result in zip(paths, results, strict=True):
-        if isinstance(result, str):
-            faults[result].append(path)
-            continue
-        read[path] = result
-        pixels += result[0].size
-        limits.CELLS.check(pixels, f"{name!r}, at a cell for each pixel,")
-    left_out = [f"Left out, as {fault}: {quoted(bad, 50)}." for fault, bad in faults.items() if bad]
+    read, left_out = _read_all(list(table["path"]), contents, name, progress)
 
     sources, labels, objects = {}, {}, set()
     for source, rows in table.groupby("source", sort=False):
@@ -176,6 +178,23 @@ def _dataset(files: list[tuple[str, Content]], name: str, top_is_source: bool, p
             else "The sources' file names differ, so they are taken to share classes but not objects."
         )
     return Dataset(name, sources, labels[source] if paired else labels, notes=(*notes, *merged, *left_out))
+
+
+def _read_all(
+    paths: list[str], contents: dict[str, Content], name: str, progress: Progress | None
+) -> tuple[dict[str, Any], list[str]]:
+    """The grey array and the tints of each sound picture, and notes on the others."""
+    read, pixels = {}, 0
+    faults: dict[str, list[str]] = {"blank": [], "broken": []}
+    results = in_threads(lambda path: _read(path, contents[path]), paths, progress, "Reading pictures")
+    for path, result in zip(paths, results, strict=True):
+        if isinstance(result, str):
+            faults[result].append(path)
+            continue
+        read[path] = result
+        pixels += result[0].size
+        limits.CELLS.check(pixels, f"{name!r}, at a cell for each pixel,")
+    return read, [f"Left out, as {fault}: {quoted(bad, 50)}." for fault, bad in faults.items() if bad]
 
 
 def _read(path: str, content: Content) -> tuple[np.ndarray, np.ndarray] | str:

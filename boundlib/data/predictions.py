@@ -1,23 +1,23 @@
 """Files of a classifier's predictions, matched to the rows and classes of the data."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from boundlib.data import roles
+from boundlib.data.classifiers import classifiers_in, decisions
 from boundlib.data.dataset import Dataset
 from boundlib.data.delimited import Reading
 from boundlib.data.formats import listed, read_tables
-from boundlib.data.joining import Rows, match_by_key
-from boundlib.data.labels import class_names, clean_labels, counted, folded, match_classes, quoted
+from boundlib.data.joining import Rows, check_no_key_is_missed, match_by_key, row_numbers
+from boundlib.data.labels import class_names, clean_labels, counted, match_classes
 from boundlib.data.tables import Table, unique_names
 
-_TRUTH = re.compile(r"(^|[ _.])(true|truth|actual|gold|observed)($|[ _.])")
-_SCORE = re.compile(r"prob|score|logit|pred|decision|^p$|^p[ _(]")
+Found = tuple[dict[str, Any], list[str]]  # classifiers by name, and notes
 
 
 class Predictions(dict[str, Any]):
@@ -38,12 +38,14 @@ def read_predictions(files: Any, data: Dataset, key: str | None = None, **readin
     rows = getattr(data, "file_rows", None) or Rows(data.name, len(labels), {})
     kept = getattr(data, "kept", None)
     kept = np.arange(len(labels)) if kept is None else kept
+    inherited = getattr(data, "options", {}).get("key", "")
+    inherited = inherited if inherited in rows.keys and rows.keys[inherited].is_unique else None
     found, notes = [], []
     for name, file in listed(files):
         for table in _read({name: file} if name else file, Reading(**reading), {rows.count, len(kept)}):
-            notes += [f"{table.name}: {note}" for note in table.notes]
-            frame = _aligned(table, rows, kept, key or getattr(data, "options", {}).get("key"), notes)
-            own = _classifiers(table, _without_data(frame, table, data, labels, notes), labels, notes)
+            read = partial(_classifiers, table, data, labels)
+            own, more = _aligned(table, rows, kept, labels, key, inherited, read)
+            notes += [*(f"{table.name}: {note}" for note in table.notes), *more]
             found += [(f"{table.name}: {title}" if len(own) > 1 else table.name, each) for title, each in own.items()]
     predictions = Predictions(
         zip(unique_names([name for name, _ in found])[0], [each for _, each in found], strict=True)
@@ -73,137 +75,91 @@ def _is_fraction(value: Any) -> bool:
     return isinstance(value, float) and not value.is_integer()
 
 
-def _aligned(table: Table, rows: Rows, kept: np.ndarray, key: str | None, notes: list[str]) -> pd.DataFrame:
-    frame = table.frame.assign(**{name: table.written(name) for name in table.columns if table.kind(name) == "text"})
-    frame = frame[table.usable()]
-    if match := match_by_key(rows, table, key):
-        notes += match.notes(rows, table)
-        positions = match.positions[kept]
-        if missing := int((positions < 0).sum()):
+def _aligned(
+    table: Table,
+    rows: Rows,
+    kept: np.ndarray,
+    labels: np.ndarray,
+    key: str | None,
+    inherited: str | None,
+    read: Callable[..., Found],
+) -> Found:
+    """What `read` finds in the table's rows, once they are in the data's order. `inherited` is the data's own key."""
+    match = match_by_key(rows, table, key or inherited)
+    numbered = None if key else row_numbers(table, rows.count, kept)
+    if match and not (numbered and (match.positions[kept] < 0).any()):
+        if missing := int((match.positions[kept] < 0).sum()):
             raise ValueError(
                 f"{table.name!r} has no prediction for {missing:,} of the {len(kept):,} rows; predict every row, "
                 "as cross_val_predict does, or analyse only the rows that were predicted"
             )
-        return frame.drop(columns=match.keys[1], errors="ignore").iloc[positions]
-    if len(frame) not in (rows.count, len(kept)):
+        found, notes = read(match.positions[kept], match.keys[1])
+        return found, match.notes(rows, table) + notes
+    if not numbered:
+        check_no_key_is_missed(rows, table, key, "remove it if the rows are in the same order")
+    if len(table.frame) not in (rows.count, len(kept)):
         raise ValueError(
-            f"{table.name!r} has {counted(len(frame), 'row')} and the data has {rows.count:,}; "
+            f"{table.name!r} has {counted(len(table.frame), 'row')} and the data has {rows.count:,}; "
             "give a prediction for every row in order, or a key column that both have"
         )
-    return frame if len(frame) == len(kept) else frame.iloc[kept]
+    in_order = np.arange(len(kept)) if len(table.frame) == len(kept) else kept
+    if not numbered:
+        return read(in_order, None)
+    by_number = pd.Index(table.frame[numbered]).get_indexer(kept)
+    if np.array_equal(by_number, in_order):
+        return read(in_order, numbered)
+    orders = {f"by the row numbers in {numbered!r}": by_number, f"as they stand, not by {numbered!r}": in_order}
+    return _better_order(table, numbered, orders, labels, read)
 
 
-def _without_data(frame: pd.DataFrame, table: Table, data: Dataset, labels: np.ndarray, notes: list[str]) -> Any:
-    """Drop the data's own columns, and the true labels, which must agree with the data's if the rows are in line."""
+def _better_order(
+    table: Table, column: str, orders: dict[str, np.ndarray], labels: np.ndarray, read: Callable[..., Found]
+) -> Found:
+    """Shuffled row numbers may point into the data's file, or date from before that file was shuffled too.
+
+    In the wrong order a classifier is at chance, so a sign test on the rows that only one order gets right decides.
+    """
+    results, errors = {}, []
+    for how, positions in orders.items():
+        try:
+            results[how] = read(positions, column)
+        except ValueError as error:  # as where a column of true labels disagrees
+            errors.append(error)
+    if not results:
+        raise errors[0]
+    hits = {how: np.mean([decisions(each) == labels for each in own.values()], 0) for how, (own, _) in results.items()}
+    best = max(hits, key=lambda how: hits[how].sum())
+    leads = [hits[best] - other for how, other in hits.items() if how != best]
+    if any(lead.sum() < 3 * np.linalg.norm(lead) for lead in leads):
+        raise ValueError(
+            f"{column!r} in {table.name!r} holds shuffled row numbers, and the data has none to match them to; "
+            "save the predictions in the data's order without that column, or add a key column to both files"
+        )
+    found, notes = results[best]
+    return found, [f"{table.name}: its rows were taken {best}; only so do they fit the labels.", *notes]
+
+
+def _classifiers(table: Table, data: Dataset, labels: np.ndarray, positions: np.ndarray, key: str | None) -> Found:
+    """The classifiers in some rows of a table, leaving aside its key and any copy of the data's own columns."""
     classes = class_names(labels)
-    truth = match_classes(labels, classes)
-    own = {column for source in data.sources.values() if isinstance(source, pd.DataFrame) for column in source.columns}
-    own = (
-        {column for column in own if not roles.heading_classes([str(column)], classes)}
-        if len(frame.columns) > 1
-        else set()
-    )
-    copies = [column for column in frame.columns if column in own and table.has_header]
+    columns = {name: _values(table, name, classes) for name in table.usable() if name != key}
+    frame = pd.DataFrame(columns, index=table.frame.index).iloc[positions]
+    frames = [source for source in data.sources.values() if isinstance(source, pd.DataFrame)]
+    own = {column for source in frames for column in source.columns} if table.has_header else set()
+    copies = [name for name in frame.columns if name in own and not roles.heading_classes([name], classes)]
     frame = frame.drop(columns=copies) if len(copies) < frame.shape[1] else frame
-    hard = {name: codes for name in frame.columns if ((codes := match_classes(frame[name], classes)) >= 0).mean() > 0.9}
-    label = folded(getattr(data, "label", None) or "label")
-    for column, codes in hard.items():
-        named = bool(_TRUTH.search(folded(column))) or (folded(column) == label and len(hard) > 1)
-        wrong = int((codes != truth).sum())
-        if named and wrong:
-            raise ValueError(
-                f"{column!r} in {table.name!r} differs from the data's labels in {counted(wrong, 'row')}, so the rows "
-                "are not in the same order; put them in order, or add a key column to both files"
-            )
-        if not wrong and frame.shape[1] > 1 and (named or folded(column) == label):
-            frame = frame.drop(columns=column)
-            notes.append(f"{table.name}: {column!r} holds the true labels, and they agree with the data's.")
-    return frame
+    found, notes = classifiers_in(frame, labels, getattr(data, "label", None) or "label", table.has_header, table.name)
+    index = next((part.index for part in (data.labels, *frames) if isinstance(part, pd.Series | pd.DataFrame)), None)
+    if index is not None:  # so that nobody takes the scores for a reordering of the data
+        found = {name: each.set_axis(index) if each.ndim == 2 else each for name, each in found.items()}
+    return found, [f"{table.name}: {note}" for note in notes]
 
 
-def _classifiers(table: Table, frame: pd.DataFrame, labels: np.ndarray, notes: list[str]) -> dict[str, Any]:
-    classes = class_names(labels)
-    numbers = [column for column in frame.columns if frame[column].dtype.kind in "iuf"]
-    found: dict[str, Any] = {}
-    counting = [folded(column) for column in numbers] == [str(at) for at in range(len(classes))] != classes
-    groups = roles.heading_classes(numbers, classes) if table.has_header and not counting else {}
-    for title, group in groups.items():
-        scores = frame[list(group.values())].set_axis(list(group), axis=1)
-        if len(group) > 1 and _are_scores(scores, classes) and (len(group) == len(classes) or roles.are_shares(scores)):
-            found[title or "scores"] = scores.reindex(columns=classes, fill_value=0.0).reset_index(drop=True)
-            frame = frame.drop(columns=list(group.values()))
-    numbers = [column for column in numbers if column in frame and column not in Rows.of(table).keys]
-    if not found and len(numbers) == len(classes) and _are_scores(frame[numbers], classes):
-        order = _assumed_order(frame[numbers].to_numpy().argmax(axis=1), labels, table.name)
-        found["scores"] = frame[numbers].set_axis(order, axis=1).reset_index(drop=True)
-        notes.append(f"{table.name}: its columns do not name the classes, and were taken as {quoted(order)}.")
-        frame = frame.drop(columns=numbers)
-    tables = list(found.values())
-    passed = []
-    for column in frame.columns:
-        alone = frame.shape[1] == 1 and not tables
-        decisions, note = _decisions(frame[column], labels, alone, f"{column!r} in {table.name!r}")
-        if decisions is None:
-            passed.append(column)
-        elif not any(np.array_equal(decisions, scores.idxmax(axis=1)) for scores in tables):
-            found[column] = decisions
-            notes += [f"{table.name}: {note}"] if note else []
-    if not found:
-        raise ValueError(
-            f"{table.name!r} holds no predictions of {quoted(classes)}; "
-            "give a column of class names, or a column of scores for each class with its name as the heading"
-        )
-    notes += [f"{table.name}: passed over {quoted(passed)}, as not predictions."] if passed else []
-    return found
-
-
-def _are_scores(frame: pd.DataFrame, classes: list[str]) -> bool:
-    """False for several columns of predicted classes that happen to be numbers."""
-    if frame.isna().any(axis=None) and (frame % 1).any(axis=None):
-        row = int(frame.isna().any(axis=1).argmax()) + 1
-        raise ValueError(f"the scores have a gap in row {row:,}; give a score for every row and class")
-    return roles.are_shares(frame) or bool((match_classes(frame.to_numpy().ravel(), classes) < 0).mean() > 0.1)
-
-
-def _decisions(values: pd.Series, labels: np.ndarray, alone: bool, where: str) -> tuple[Any, str]:
-    """One column as a classifier, or None, and a note: from names, codes 0, 1, 2, or one of two classes' score."""
-    classes = class_names(labels)
-    codes = match_classes(values, classes)
-    numeric = values.dtype.kind in "iuf"
-    fractions = numeric and bool((values.dropna() % 1).any())
-    named = (codes >= 0).mean() > 0.5 and not fractions
-    coded = numeric and values.dropna().isin(range(len(classes))).all() and (codes < 0).any() and values.nunique() > 1
-    scored = fractions and len(classes) == 2
-    expected = alone or _SCORE.search(folded(values.name)) or roles.heading_classes([str(values.name)], classes)
-    if not (named or ((coded or scored) and expected)):
-        return None, ""
-    if values.isna().any():
-        raise ValueError(f"{where} has no prediction in {counted(int(values.isna().sum()), 'row')}; predict every row")
-    if coded and expected:
-        order = _assumed_order(values.to_numpy(dtype=int), labels, where)
-        return np.array(order, dtype=object)[values.astype(int)], f"the codes 0, 1, … were taken as {quoted(order)}."
-    if scored:
-        cut = 0.5 if values.between(0, 1).all() else 0
-        above = (values > cut).to_numpy(dtype=int)
-        meant = [name for group in roles.heading_classes([str(values.name)], classes).values() for name in group]
-        order = sorted(classes, key=meant.__contains__) if meant else _assumed_order(above, labels, where)
-        scores = pd.DataFrame({order[0]: 2 * cut - values, order[1]: values}).reset_index(drop=True)
-        return scores, f"{values.name!r} above {cut} was taken to mean {order[1]!r}."
-    note = f"{quoted(values[codes < 0].unique())} is no class, and counts as wrong." if min(codes) < 0 else ""
-    return np.where(codes >= 0, np.array(classes, dtype=object)[codes], values.to_numpy(dtype=object)), note
-
-
-def _assumed_order(positions: np.ndarray, labels: np.ndarray, where: str) -> list[str]:
-    """The classes as scikit-learn orders them, unless another order would make the classifier far better."""
-    classes = class_names(labels)
-    order = classes if all(re.fullmatch(r"-?[\d.]+", name) for name in classes) else sorted(classes)
-    counts = pd.crosstab(positions, match_classes(labels, order))
-    right = np.mean(positions == match_classes(labels, order))
-    by_chance = pd.Series(labels).value_counts(normalize=True).max()
-    best = counts.max(axis=1).sum() / len(labels)
-    if best > max(right, by_chance) + 0.1 + 1 / np.sqrt(len(labels)):
-        raise ValueError(
-            f"{where} does not name the classes, and does not seem to follow their sorted order ({quoted(order)}); "
-            "use the classes' names"
-        )
-    return order
+def _values(table: Table, name: str, classes: list[str]) -> pd.Series:
+    """Class names as they were written, even where they look like numbers, and '75 %' as 0.75."""
+    written = table.written(name)
+    if written.dtype.kind in "iuf":
+        return written
+    if table.kind(name) == "text" or (match_classes(written, classes) >= 0).mean() > 0.9:
+        return written
+    return table.frame[name] / (100 if written.str.endswith("%").any() else 1)

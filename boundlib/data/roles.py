@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pandas as pd
 
-from boundlib.data.joining import Rows
+from boundlib.data.joining import Rows, repeated_key
 from boundlib.data.labels import class_names, clean_labels, folded, match_classes, quoted
 from boundlib.data.tables import Table
 
@@ -45,7 +45,8 @@ def guess_label(
 
     `taken` columns have another role, and `votes` names the tables that are known to hold votes.
     """
-    guess, why = _likeliest(tables, taken)
+    link = repeated_key(tables, None)
+    guess, why = _likeliest(tables, [*taken, link[1]] if link else taken)
     a_count = guess is None or (why != _BY_NAME and guess in without_keys(tables[0]))
     return (None, NOT_NEEDED) if a_count and all(t.name in votes or are_ballots(t) for t in tables) else (guess, why)
 

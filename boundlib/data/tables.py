@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from boundlib.data import limits
-from boundlib.data.cells import Column, read_column
+from boundlib.data.cells import Column, read_column, read_number
 from boundlib.data.labels import as_name, counted, folded, quoted
 
-_SUMMARY = re.compile(r"(grand )?totals?|sum|mean|average|summe|gesamt|итого|всего|среднее", re.IGNORECASE)
+_SUMMARY = re.compile(r"(grand )?totals?|sum|mean|median|average|avg|summe|gesamt|итого|всего|среднее", re.IGNORECASE)
 _UNNAMED = re.compile(r"(Unnamed: \d+)?")
 
 
@@ -39,7 +39,7 @@ class Table:
         return self.frame[column] if written is None else written
 
     def usable(self) -> list[str]:
-        """The columns that can serve as features."""
+        """The columns of numbers or text, which can serve as labels or predictions."""
         return [column for column in self.frame.columns if self.kind(column) in ("numbers", "text")]
 
 
@@ -169,7 +169,9 @@ def _data_rows(cells: pd.DataFrame, headings: list[str]) -> tuple[pd.DataFrame, 
         drop[again] = True
     for at in np.flatnonzero(~drop)[:2:-1][:10]:
         row = cells.iloc[at].dropna()
-        column, first = cells[row.index[0]], row.iloc[0]
+        words = [place for place, cell in row.head(200).items() if read_number(cell) is None]
+        place = words[0] if len(words) == 1 else row.index[0]  # 'Average' may stand under the labels
+        column, first = cells[place], row[place]
         remark = len(row) == 1 and cells.shape[1] > 1 + ("```" not in str(first))
         if not isinstance(first, str) or not (remark or _SUMMARY.match(first)) or (column == first).sum() > 1:
             break

@@ -4,6 +4,7 @@ import io
 import re
 import zipfile
 
+import numpy as np
 import pandas as pd
 
 from boundlib.data import limits
@@ -38,7 +39,8 @@ def from_workbook(name: str, data: bytes, reading: Reading) -> Table:
     except CalamineError as error:
         raise ValueError(f"it is damaged, or locked with a password ({error}); save it again") from error
     largest = max(sheets, key=lambda title: sheets[title].size)
-    rows = [row for row in sheets[largest].to_numpy() if any(str(cell).strip() for cell in row)]
+    grid = _unmerged(sheets[largest].to_numpy(copy=True), book, largest)
+    rows = [row for row in grid if any(str(cell).strip() for cell in row)]
     if not rows:
         raise ValueError("it is empty")
     layout = find_layout([[as_name(cell) for cell in row] for row in rows[:300]], reading.header)
@@ -48,3 +50,13 @@ def from_workbook(name: str, data: bytes, reading: Reading) -> Table:
     cells = pd.DataFrame(rows[layout.start :], dtype=object)
     decimal = reading.decimal or decimal_mark(cells.iloc[:300, :200].to_numpy().T, "\t")
     return tidy(name, cells.mask(cells == "").infer_objects(), layout.names, notes, decimal)
+
+
+def _unmerged(cells: np.ndarray, book: pd.ExcelFile, title: str) -> np.ndarray:
+    """A cell that is merged down a column holds for each of its rows."""
+    if (cells[len(cells) // 2 :] == "").any():  # finding the merged cells reads the sheet again
+        sheet = book.book.get_sheet_by_name(title, load_merged_cells=True)
+        for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+            if left == right < cells.shape[1] and top < len(cells):
+                cells[top : bottom + 1, left] = cells[top, left]
+    return cells

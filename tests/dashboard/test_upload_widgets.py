@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from boundlib.dashboard.state import State
-from boundlib.dashboard.upload import Upload
+from boundlib.dashboard.upload import Upload, upload_section
 from boundlib.dashboard.upload_form import source_columns
 from boundlib.dashboard.upload_predictions import PredictionsDrop
 from boundlib.data import limits
@@ -67,6 +67,18 @@ def test_failures_change_neither_the_form_nor_the_study():
     send(widget, {"do": "piece", "ticket": "big"}, b"ignored")
     assert "500 MB" in widget.status["error"]
     assert (state.study, widget.form, state.classifiers) == (*before, {})
+
+
+def test_an_earlier_result_is_marked_until_the_new_files_are_analysed():
+    widget, result = upload_section(state := State()).children
+    marks = []
+    for name in ("<old>.csv", "new.csv"):
+        upload(widget, {name: CSV})
+        marks.append(result.children[0].value)
+        send(widget, ANSWER | {"keep": "a"})
+        widget.wait()
+    assert (marks[0], result.children[0].value, state.study.data.keep) == ("", "", ("a",))
+    assert "still about &lt;old&gt;.csv" in marks[1]
 
 
 def test_a_cancelled_upload_is_forgotten():

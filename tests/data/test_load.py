@@ -74,11 +74,7 @@ def test_refusals(options, cause):
 def test_sources_and_what_is_left_out(columns):
     data = load(saved(TABLE.assign(day="2024-01-31", void=np.nan)), sources={"a": columns, "b": "b1"}, group="id")
     assert {name: list(part) for name, part in data.sources.items()} == {"a": ["a1", "a2"], "b": ["b1"]}
-    assert set(data.notes[1:]) == {
-        "Left out 'b2', as in no source.",
-        "Left out 'day', as dates.",
-        "Left out 'void', as empty.",
-    }
+    assert set(data.notes[1:]) == {"Left out 'b2', 'day', as in no source.", "Left out 'void', as empty."}
 
 
 def test_rows_without_a_label_go_from_every_source_and_the_groups():
@@ -177,3 +173,56 @@ def test_the_options_read_the_same_data_again(tmp_path):
     first = load(tmp_path / "t.csv", sources={"a": "a*"})
     with open(first.files[0], "rb") as file:
         assert load(file, **first.options).sources["a"].equals(first.sources["a"])
+
+
+@pytest.mark.parametrize(("key", "cause"), [("n_id", "'b' has no column 'n_id'.*'row_id'"), (None, "the same IDs")])
+def test_ids_under_two_names_are_not_matched_by_row(key, cause):
+    first, second = TABLE[["a1", "kind"]].assign(n_id=range(ROWS)), TABLE[["b1"]].assign(row_id=range(ROWS))[::-1]
+    with pytest.raises(ValueError, match=cause):
+        load([saved(first), saved(second, "b.csv")], key=key)
+
+
+@pytest.mark.parametrize("key", [None, "id"])
+def test_visits_take_their_patients_labels(key):
+    who = RNG.integers(ROWS, size=200)
+    visits = pd.DataFrame({"id": TABLE["id"].to_numpy()[who], "pulse": RNG.random(200)})
+    data = load([saved(visits, "visits.csv"), saved(TABLE[["id", "a1", "kind"]], "patients.csv")], key=key)
+    assert list(data.labels) == list(TABLE["kind"][who])
+    assert list(data.sources["patients"]["a1"]) == list(TABLE["a1"][who])
+    assert (list(data.sources["visits"]), list(data.groups)) == (["pulse"], list(pd.factorize(who)[0]))
+
+
+def test_months_whose_ids_start_again_are_told_to_stack():
+    with pytest.raises(ValueError, match="'id' starts again, join by 'stack'"):
+        load([saved(TABLE, "jan.csv"), saved(TABLE.assign(kind=list(TABLE["kind"][::-1])), "feb.csv")])
+
+
+def test_a_series_saved_with_its_index():
+    table = TABLE.sample(frac=0.8, random_state=0)
+    data = load([saved(table[["a1"]], "x.csv", index=True), saved(table["kind"].sort_index(), index=True)], "kind")
+    assert list(data.labels) == list(table["kind"].sort_index())
+    assert list(data.sources["x"]["a1"]) == list(table["a1"].sort_index())
+
+
+def test_labels_and_groups_are_read_as_written():
+    kinds, subjects = np.repeat(["1.1", "1.2", "1.10"], 400), [f"{at // 10}{'b-x' * (at < 40)}" for at in range(1200)]
+    data = load(saved(pd.DataFrame({"x": RNG.random(1200), "who": subjects, "kind": kinds})), "kind", "who")
+    assert (list(data.labels), list(data.groups)) == (list(kinds), list(np.arange(1200) // 10))
+
+
+def test_dates_are_features_and_ids_can_be_kept():
+    data = load(saved(TABLE.assign(day="2024-01-31")), keep="i*")
+    assert ("day" in data.sources["data"], data.keep, data.options["keep"]) == (True, ("id",), "i*")
+
+
+@pytest.mark.parametrize("spelling", ["v.{}.png", "v.{}", "train/v.{}.png"])
+def test_pictures_in_one_folder_with_a_table_of_labels(spelling):
+    members = [(f"train/v.{at}.png", picture(at)) for at in range(ROWS)]
+    labels = saved(TABLE[["kind"]].assign(image=[spelling.format(at) for at in range(ROWS)]), "train.csv")
+    others = [("test/other.png", picture(99)), ("sample_submission.csv", b"image,kind\nother,cat\n")]
+    for files in ([zipped(members), labels], zipped([*members, labels, *others])):
+        data = load(files)
+        assert (list(data.sources), list(data.labels)) == (["all"], list(TABLE["kind"]))
+        assert list(data.sources["all"].names) == [name for name, _ in members]
+    with pytest.raises(ValueError, match="table of file names and labels"):
+        load(zipped(members))

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from boundlib.data.classifiers import decisions
 from boundlib.data.dataset import Dataset
 from boundlib.data.files import load
 from boundlib.data.formats import File
@@ -48,8 +49,8 @@ WAYS = {
 def test_ways_of_saving(way, classes):
     table, data, p = problem(classes)
     (found,) = read_predictions(WAYS[way](table, p), data).values()
-    decisions = found.idxmax(axis=1) if isinstance(found, pd.DataFrame) else found
-    assert list(decisions) == list(p.idxmax(axis=1)[table.index % 10 > 0])
+
+    assert list(decisions(found)) == list(p.idxmax(axis=1)[table.index % 10 > 0])
 
 
 @pytest.mark.parametrize("heading", ["score", "p(cat)", "logit"])
@@ -84,3 +85,94 @@ def test_refusals(spoil, cause):
     table, data, p = problem(["cat", "dog"])
     with pytest.raises(ValueError, match=cause):
         read_predictions(saved(spoil(table, p)), data)
+
+
+def labelled(classes, **saving):
+    """Data of 400 labelled rows, their labels, probabilities, and the classes that those choose."""
+    rng = np.random.default_rng(1)
+    codes = rng.choice(len(classes), 400)
+    weights = np.exp(rng.normal(size=(400, len(classes))) + 1.5 * np.eye(len(classes))[codes])
+    p = weights / weights.sum(axis=1, keepdims=True)
+    y = np.array(classes)[codes]
+    return load(saved({"x": rng.random(400), "kind": y}, **saving), "kind"), y, p, np.array(classes)[p.argmax(axis=1)]
+
+
+def chosen(found):
+    return [list(decisions(each)) for each in found.values()]
+
+
+BESIDE = {
+    "a probability": lambda y, p, guess: {"y_prob": p[:, 1]},
+    "the truth and a probability": lambda y, p, guess: {"y_true": y, "y_prob": p[:, 1]},
+    "unnamed scores": lambda y, p, guess: {"s1": p[:, 0], "s2": p[:, 1]},
+    "the top probability": lambda y, p, guess: {"probability": p.max(axis=1)},
+    "a flag": lambda y, p, guess: {"correct": 1 * (y == guess)},
+    "a flag of any name": lambda y, p, guess: {"treffer": 1 * (y == guess)},
+    "two folds": lambda y, p, guess: {"fold": np.arange(400) % 2},
+    **{name: lambda y, p, guess, name=name: {name: y} for name in ("y_test", "y", "Real", "TrueLabel", "Wahrheit")},
+}
+
+
+@pytest.mark.parametrize("classes", [["0", "1"], ["no", "yes"]])
+@pytest.mark.parametrize("beside", BESIDE)
+def test_other_columns_make_no_second_classifier(beside, classes):
+    data, y, p, guess = labelled(classes)
+    assert chosen(read_predictions(saved(BESIDE[beside](y, p, guess) | {"y_pred": guess}), data)) == [list(guess)]
+
+
+def test_numbers_that_are_not_a_score_for_each_class():
+    data, _, p, guess = labelled(["0", "1", "2"])
+    other = {"part": np.arange(400) % 5, "confidence": p.max(axis=1)}
+    assert chosen(read_predictions(saved(other | {"pred": guess}), data)) == [list(guess)]
+    with pytest.raises(ValueError, match=r"model.*no predictions.*'age', 'mass', 'size'"):
+        read_predictions(saved({"age": p[:, 0] * 9, "mass": p[:, 1], "size": p[:, 2]}), data)
+
+
+@pytest.mark.parametrize("names", [("prob_lr", "prob_rf"), ("logreg", "forest"), ("model_0", "model_1")])
+def test_two_probabilities_are_two_classifiers(names):
+    data, _, p, _ = labelled(["0", "1"])
+    columns = dict(zip(names, (p[:, 1], p[:, 1] ** 2), strict=True))
+    assert chosen(read_predictions(saved(columns), data)) == [
+        list(np.where(v > 0.5, "1", "0")) for v in columns.values()
+    ]
+
+
+def test_percentages_are_cut_at_fifty_and_other_scales_are_refused():
+    data, _, p, guess = labelled(["no", "yes"])
+    for columns in ({"prob": 100 * p[:, 1]}, {"risk": [f"{value:.4%}" for value in p[:, 1]]}):
+        assert chosen(read_predictions(saved(columns), data)) == [list(guess)]
+    with pytest.raises(ValueError, match="'score' in 'model' runs from"):
+        read_predictions(saved({"score": 1 + 9 * p[:, 1]}), data)
+
+
+@pytest.mark.parametrize("truth", ["y_test", "target", "TrueLabel"])
+def test_the_truth_shows_rows_out_of_order(truth):
+    data, y, _, guess = labelled(["0", "1"])
+    with pytest.raises(ValueError, match=f"'{truth}' in 'model'.*not in the same order"):
+        read_predictions(saved({truth: y[::-1], "y_pred": guess[::-1]}), data)
+
+
+@pytest.mark.parametrize("classes", [["0", "1"], ["no", "yes"], ["1.1", "1.10", "2"]])
+def test_a_shuffled_index(classes):
+    data, _, _, guess = labelled(classes)
+    order = np.random.default_rng(0).permutation(400)
+    by_fold, from_before = pd.Series(guess[order], order, name="pred"), pd.Series(guess, order, name="pred")
+    for each in (by_fold, from_before):
+        assert chosen(read_predictions(saved(each, index=True), data)) == [list(guess)]
+    with pytest.raises(ValueError, match="shuffled row numbers"):
+        read_predictions(saved(pd.Series(guess[::-1], order, name="pred"), index=True), data)
+
+
+def test_a_key_is_never_passed_over():
+    table, data, p = problem(["cat", "dog"])
+    file = saved(p.assign(sample_id=table["id"])[::-1])
+    with pytest.raises(ValueError, match=r"'model' has no column 'id'.*'sample_id'"):
+        read_predictions(file, data, key="id")
+    with pytest.raises(ValueError, match="same IDs in different orders"):
+        read_predictions(file, data)
+
+
+def test_an_empty_row_does_not_hide_a_shuffled_index():
+    data, _, _, guess = labelled(["0", "1"])
+    file = saved(pd.Series(guess, name="pred")[::-1], index=True)
+    assert chosen(read_predictions(File(file.name, file.data + b",\n"), data)) == [list(guess)]

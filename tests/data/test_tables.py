@@ -4,6 +4,7 @@ import csv
 import io
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given, settings
@@ -223,3 +224,28 @@ def test_pickled_arrays_are_refused():
 def test_real_tables_open_as_they_are(shared, name, label, shape, classes):
     data = load(shared / "tables" / name)
     assert (data.label, next(iter(data.sources.values())).shape, len(set(data.labels))) == (label, shape, classes)
+
+
+def test_merged_labels_and_an_average_under_them():
+    book = openpyxl.Workbook()
+    for row in [["mass", "kind"], *([at + 0.5, {0: "a", 6: "b"}.get(at)] for at in range(12)), [6, "Average"]]:
+        book.active.append(row)
+    book.active.merge_cells("B2:B7")
+    book.active.merge_cells("B8:B13")
+    book.save(buffer := io.BytesIO())
+    assert list(load(File("book.xlsx", buffer.getvalue())).labels) == ["a"] * 6 + ["b"] * 6
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers", "note"),
+    [
+        (["0:33:20", "1:00:01.5", "59:30"], [2000, 3601.5, 3570], "seconds"),
+        (["2.31 kg", "1850 g", "2 kg"], [2.31, 1.85, 2], "'g' were converted"),
+        (["<2"] * 9 + [f"{at}.5" for at in range(2, 32)], [2] * 9 + [at + 0.5 for at in range(2, 32)], "'<2'"),
+        ([f"{at} {'€$'[at % 2]}" for at in range(30)], None, "one unit"),
+    ],
+)
+def test_durations_units_and_limits(cells, numbers, note):
+    data = load(text_file("x,y\n" + "".join(f"{cell},{name}\n" for cell in cells for name in "ab")))
+    assert list(data.sources["data"]["x"][::2]) == (pytest.approx(numbers) if numbers else cells)
+    assert note in data.notes[-1]

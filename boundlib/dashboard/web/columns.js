@@ -9,7 +9,7 @@ const SPLITS = {
 
 // `roleOf(column)` names a column's other job, if it has one, such as "the label".
 function columnList(columns, several, roleOf) {
-  const usable = (column) => !roleOf(column) && ["numbers", "text"].includes(column.kind);
+  const usable = (column) => !roleOf(column) && ["numbers", "text", "dates"].includes(column.kind);
   let sources = columns.map(SPLITS.file);
   const kinds = new Map();
   const [body, more, tags] = [make("tbody"), make("p.bl-more"), make("div.bl-tags")];

@@ -36,8 +36,8 @@ function filePreview({ name, size, html, notes }, open) {
 }
 
 function choices(model, form) {
-  const chosen = { label: form.label, group: "", key: form.key };
-  const roleOf = (column) => Object.entries(chosen).filter(([, name]) => name === column.column).map(([role]) => `the ${role}`)[0];
+  const chosen = { label: form.label, group: "", key: form.key, keep: "" };
+  const roleOf = (column) => Object.entries(chosen).filter(([role, name]) => role !== "keep" && name === column.column).map(([role]) => `the ${role}`)[0];
   const list = columnList(form.columns, form.files.length > 1, roleOf);
   const ends = form.names.length > NAMES_OFFERED ? [...form.names.slice(0, NAMES_OFFERED), ...form.names.slice(-20)] : form.names;
   function picker(role, title, none, help, first = []) {
@@ -48,7 +48,8 @@ function choices(model, form) {
   const picks = make("div.bl-picks", {},
     picker("label", "Label", "Choose…", form.why, form.candidates),
     picker("group", "Group", "None", "Optional: a patient, writer or site whose rows belong together."),
-    picker("key", "Key", "Automatic", "Optional: the column that matches rows across files."));
+    picker("key", "Key", "Automatic", "Optional: the column that matches rows across files."),
+    picker("keep", "Keep", "None", "Optional: a column to use although it looks like an ID."));
   if (form.several) picks.append(field("The files hold", "join", select(JOINS, form.join, (join) => model.send({ do: "join", join }))));
   const onclick = () => model.send({ do: "analyse", ...chosen, ...list.answer() });
   list.draw();
@@ -60,7 +61,7 @@ function choices(model, form) {
 
 export default {
   render({ model, el }) {
-    const hint = "CSV, TSV, Excel, Parquet or NumPy; or pictures in a folder or zip, with a folder for each class. " +
+    const hint = "CSV, TSV, Excel, Parquet or NumPy; or pictures in a folder or zip, with a folder for each class or a table of labels. " +
       `Several files are several sources. Up to ${model.get("bounds").megabytes} MB.`;
     const intro = "Your files are held in memory for this page alone, and are gone when you close it.";
     const [form, status] = [make("div.bl-form"), statusLine(model)];
