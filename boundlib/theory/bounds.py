@@ -20,12 +20,12 @@ def phi(error: ArrayLike, classes: int) -> Any:
 
 
 def phi_inverse(nats: ArrayLike, classes: int) -> Any:
-    """The z in [0, (c − 1)/c] with φ(z) = nats, by bisection."""
+    """The z in [0, (c − 1)/c] with φ(z) = nats, found five bits at a time."""
     target = np.asarray(nats, float)
     z, step = np.zeros_like(target), 1 - 1 / classes
-    for _ in range(48):
-        step /= 2
-        z = z + step * (phi(z + step, classes) <= target)
+    for _ in range(10):
+        step /= 32
+        z = z + step * (phi(z[..., None] + step * np.arange(1, 32), classes) <= target[..., None]).sum(-1)
     return np.where(target >= np.log(classes) - 1e-14, 1 - 1 / classes, z)[()]  # φ is too flat there to search
 
 
