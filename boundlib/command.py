@@ -1,6 +1,8 @@
 """The `boundlib` command. Everything slow is imported inside the subcommand that needs it."""
 
 import argparse
+import atexit
+import gc
 import json
 import re
 import shutil
@@ -150,6 +152,7 @@ def _report(
 ) -> None:
     from boundlib.data.saving import check_report_target, check_target
 
+    atexit.register(gc.freeze)  # spares a sweep of every imported module at exit
     inputs = [*files, *(predictions or ())]
     if html:
         check_report_target(html, inputs)

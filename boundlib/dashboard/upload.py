@@ -111,7 +111,7 @@ def upload_section(source: Any = None) -> ipywidgets.VBox:
         stale = upload.waiting and state.study is not None
         earlier.value = _EARLIER.format(escape(state.study.data.name)) if stale else ""
         earlier.layout.display = None if stale else "none"
-        (result.add_class if stale else result.remove_class)("bl-outdated")
+        (result.add_class if stale else result.remove_class)("bl-superseded")
 
     upload.observe(show, "waiting")
     state.observe(show, ["study", "example"])

@@ -43,7 +43,7 @@ def classifiers_in(
             notes += [note] if note else []
     if not found:
         raise ValueError(
-            f"{file!r} holds no predictions of {quoted(classes)} in {quoted(passed)}; "
+            f"{file!r} holds no predictions of {quoted(classes)} in {quoted([*truths, *passed])}; "
             "give a column of class names, or a column of scores for each class with its name as the heading"
         )
     return found, notes + [f"passed over {quoted(passed)}, as not predictions."] * bool(passed)
@@ -85,7 +85,8 @@ def _truths(frame: pd.DataFrame, labels: np.ndarray, label: str | None, file: st
         words, wrong = _words(column), int((codes != truth).sum())
         if column in one_hot or (_PREDICTED.search(words) and folded(column) != folded(label)):
             continue
-        if _TRUTH.search(words) or (len(hard) > 1 and (_LABEL.fullmatch(words) or folded(column) == folded(label))):
+        beside = len(hard) > 1 or (frame.shape[1] > 1 and _is_shuffle(codes, truth))
+        if _TRUTH.search(words) or (beside and (_LABEL.fullmatch(words) or folded(column) == folded(label))):
             named.append(column)
             if wrong:
                 raise ValueError(
@@ -96,6 +97,12 @@ def _truths(frame: pd.DataFrame, labels: np.ndarray, label: str | None, file: st
             right.append(column)
     others = len(hard) > 1 or any(_has_fractions(values) for name, values in frame.items() if name not in hard)
     return named or right[: int(others)]
+
+
+def _is_shuffle(codes: np.ndarray, truth: np.ndarray) -> bool:
+    """True for exactly the labels' count of each class, with about as many mistakes as chance makes."""
+    by_chance = 1 - np.sum((np.unique(truth, return_counts=True)[1] / len(truth)) ** 2)
+    return np.array_equal(np.sort(codes), np.sort(truth)) and bool(np.mean(codes != truth) > 0.75 * by_chance)
 
 
 def _bookkeeping(frame: pd.DataFrame, labels: np.ndarray) -> list[str]:
@@ -145,6 +152,11 @@ def _score_tables(
         if len(columns) != len(classes) or not _are_scores(scores, classes, file) or _are_rivals(scores):
             continue
         opposed = columns == soft and len(columns) == 2 and scores.corr().iloc[0, 1] < 0
+        if columns == alike == soft and len(columns) == 2 and not opposed:
+            raise ValueError(
+                f"{quoted(columns)} in {file!r} could be one classifier's scores for two classes, or two classifiers'; "
+                "head them with the classes' names, or give each classifier a file"
+            )
         mixed = len(columns) == 2 and len(_hard(scores, classes)) == 1
         if roles.are_shares(scores) or roles.are_shares(scores / 100) or opposed or (columns == alike and not mixed):
             order = _assumed_order(scores.to_numpy().argmax(axis=1), labels, f"{quoted(columns, 3)} in {file!r}")

@@ -110,10 +110,11 @@ def row_numbers(table: Table, count: int, needed: np.ndarray) -> str | None:
 
 def repeated_key(tables: Sequence[Table], key: str | None) -> tuple[Table, str] | None:
     """A table with several rows for each row of another, as visits are to patients, and the column that links them."""
+    keys = {table: Rows.of(table, key).keys for table in tables if len(tables) > 1}
     for one, many in permutations(tables, 2):
         if key is None and len(one.frame) == len(many.frame):
             continue
-        for name, values in Rows.of(one, key).keys.items():
+        for name, values in keys[one].items():
             if name in many.frame and key in (None, name) and values.dropna().is_unique:
                 theirs = many.written(name).dropna()
                 repeats = theirs.duplicated().sum() > max(2, len(theirs) / 10)  # fewer are slips, and are refused

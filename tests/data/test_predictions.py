@@ -176,3 +176,11 @@ def test_an_empty_row_does_not_hide_a_shuffled_index():
     data, _, _, guess = labelled(["0", "1"])
     file = saved(pd.Series(guess, name="pred")[::-1], index=True)
     assert chosen(read_predictions(File(file.name, file.data + b",\n"), data)) == [list(guess)]
+
+
+def test_doubtful_pairs_of_columns_are_refused():
+    data, y, p, _ = labelled(["0", "1"])
+    with pytest.raises(ValueError, match="'m1', 'm2' in 'model' could be"):
+        read_predictions(saved({"m1": p[:, 1] - 0.5, "m2": p[:, 1] - 0.4}), data)
+    with pytest.raises(ValueError, match=r"'y' in 'model'.*not in the same order"):
+        read_predictions(saved({"y": y[::-1], "p": p[::-1, 1]}), data)
