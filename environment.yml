@@ -20,7 +20,6 @@ dependencies:
   - platformdirs>=4.2
   - plotly>=6.1
   - pyarrow>=17
-  - python-calamine>=0.6
   - scikit-image>=0.25
   - scikit-learn>=1.6
   - scipy>=1.14
@@ -30,3 +29,4 @@ dependencies:
   - pip:
       - chardet>=7.4
       - clevercsv>=0.8
+      - python-calamine>=0.12

@@ -87,6 +87,8 @@ def prepare(data: Dataset, seed: int, progress: Progress) -> Sample:
     grouped = bool(groups.max() + 1 < 0.9 * len(groups))
     folds, fold_notes = _deal(list(sources.values()), labels, groups, seed)
     notes += [note for source in sources.values() for note in source.notes] + fold_notes
+    if grouped and data.groups is None:
+        notes.append(f"Rows that share an ID were held out together, in {counted(int(groups.max()) + 1, 'group')}.")
     spread = pd.Series(folds.units).groupby(labels).nunique().to_numpy()
     unit = "group" if grouped else "row"
     if spread.max() == 1:
