@@ -99,9 +99,9 @@ def split_figure(results: Results, focus: str, right: float) -> Figure:
     traces.append(ends | {"error_x": marks.whiskers(errors, style.INK), "showlegend": False})
     texts = [percent(each.value) + " →" * (each.value > right) for each in errors]
     across, place = style.error_axis(right, "Error, with its 95 % interval"), list(results).index(focus)
-    figure = marks.ledger(traces, rows, texts, across, place, height=_height(results), barmode="stack")
-    figure["layout"]["legend"] |= {"traceorder": "normal"}
-    return figure
+    return marks.legend_on_top(
+        marks.ledger(traces, rows, texts, across, place, height=_height(results), barmode="stack")
+    )
 
 
 @remembered()

@@ -31,7 +31,7 @@ def learning_figure(study: Study, names: Names, original: Study, truth: float | 
     if truth is not None:
         traces.append(style.line([left, right], [truth] * 2, "True floor", "truth"))
     if needed and needed < right:
-        traces.append(style.line([needed] * 2, [0, top], f"Need {needed:,} rows", "guide"))
+        traces.append(style.line([needed] * 2, [0, curve.projected(needed)], f"Need {needed:,} rows", "guide"))
     decades = [10**power for power in range(10) if left <= 10**power <= right]
     x = style.axis("Rows (log scale)", np.log10([left, right]).tolist(), type="log", tickvals=decades, tickformat=",d")
-    return style.figure(traces, x, style.error_axis(top), height=marks.HEIGHT, showlegend=True)
+    return marks.legend_on_top(style.figure(traces, x, style.error_axis(top), height=marks.HEIGHT, showlegend=True))

@@ -64,6 +64,12 @@ def ledger(
     return style.figure([*traces, texts], x, axis, **frame | layout)
 
 
+def legend_on_top(figure: Figure) -> Figure:
+    """Hang the legend from the figure's top edge, so that it stays off the plot when a new width rewraps it."""
+    figure["layout"]["legend"] |= {"yref": "container", "y": 0.99, "yanchor": "top", "traceorder": "normal"}
+    return figure
+
+
 def shade(row: int, above: float) -> Json:
     """A band behind one row, which starts that far above its mark."""
     place = {"type": "rect", "xref": "paper", "x0": -0.03, "x1": 1.02, "y0": row - above, "y1": row - above + 1}
@@ -129,14 +135,14 @@ def point_labels(
     items, obstacles = [], obstacles / [right, top]
     spots = np.array([(x / right, y / top) for *_, x, y in named])
     boxes = np.c_[spots, np.full((len(spots), 2), 0.02)]  # the centre, half the width and half the height
-    for place, ((text, concept, *mark), (x, y)) in enumerate(zip(named, spots, strict=True)):
+    for (text, concept, *mark), (x, y) in zip(named, spots, strict=True):
         half, sides = _width(text) / 2, x + np.array([0.04, 0.12, 0.25, -0.04, -0.12, -0.25])
         end, level = (grid.ravel() for grid in np.meshgrid(sides, y + 0.035 * np.arange(-14, 15)))
         middle = end + half * np.sign(end - x)
         own = np.c_[middle, level, np.full((len(end), 2), [half, 0.032])]
         leaders = np.linspace([x, y], np.c_[end, level], 9, axis=1)[:, 1:]
         crossed = (abs(leaders[:, :, None] - boxes[:, :2]) < boxes[:, 2:]).all(3).any(1)
-        crossed[:, place] = False
+        crossed[:, : len(spots)] &= np.hypot(*(spots - [x, y]).T) > 0.04  # any leader starts over these
         hidden = (abs(own[:, None, :2] - boxes[:, :2]) < own[:, None, 2:] + boxes[:, 2:]).all(2)
         covered = (abs(obstacles[:, 0] - middle[:, None]) < half) & (abs(obstacles[:, 1] - level[:, None]) < 0.035)
         outside = (middle - half < 0) | (middle + half > 1.05) | (abs(level - 0.5) > 0.485)
@@ -166,9 +172,10 @@ def _gap(passing: np.ndarray, width: float) -> tuple[float, str]:
     """Where a label ends: inside the plot, over the fewest of the `passing` curves, and near the first of them."""
     starts = np.r_[passing + 0.05, passing - 0.05 - width].clip(0, 1.05 - width)[:, None]
     crossed = ((starts < passing) & (passing < starts + width)).sum(1)
-    passed = ((passing - passing[0]) * (passing - starts) < 0).sum(1)  # by the leader
+    apart = passing[abs(passing - passing[0]) > 0.02]
+    passed = ((apart - passing[0]) * (apart - starts) < 0).any(1)  # by the leader
     away = abs(starts[:, 0] + width / 2 - passing[0]) + 0.3 * (starts[:, 0] < passing[0])
-    start = float(starts[np.argmin(3 * crossed + 0.35 * np.minimum(passed, 1) + away), 0])
+    start = float(starts[np.argmin(3 * crossed + 0.35 * passed + away), 0])
     return (start, "middle right") if start + width / 2 > passing[0] else (start + width, "middle left")
 
 

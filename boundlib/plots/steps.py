@@ -138,10 +138,11 @@ def count_figure(study: Study, steps: Sequence[Step], best: Sequence[Names]) -> 
         traces.append(marks.truth(*zip(*known, strict=True)))
     told = [k for k in range(len(steps)) if len(study.names) <= 7 or k in (0, len(steps) - 1)]
     texts = [percent(floors[k].value) for k in told]
-    sides = ["top center" if k + 1 == len(study.names) else "top right" for k in told]
+    falls = [k + 1 < len(steps) and floors[k].high - floors[k + 1].high > y["range"][1] / 12 for k in told]
+    sides = ["top right" if fall else "top center" for fall in falls]
     traces.append(marks.words([k + 1 for k in told], [floors[k].high + y["range"][1] / 60 for k in told], texts, sides))
     x = _count_axis("Number of sources", len(study.names))
-    return style.figure(traces, x, y, height=marks.HEIGHT, showlegend=True)
+    return marks.legend_on_top(style.figure(traces, x, y, height=marks.HEIGHT, showlegend=True))
 
 
 def looks_figure(study: Study, names: Names, looks: int, progress: Progress) -> Figure:

@@ -1,5 +1,6 @@
 """What a section shows for one choice of settings, and its text and tables as HTML."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
@@ -14,6 +15,8 @@ Table = Any
 """A DataFrame, or a dict of columns. A DataFrame's index is shown if it has a name or holds text."""
 
 ROWS_SHOWN = 50
+_FIGURE = re.compile(r"(?<![\d.,])(?:[\d.]+(?:\s%)? \()?[\d.]+(?:–[\d.]+(?:\s%)?\)?|\s%)")
+"""'13.1 %', '11.2–15.6' or '13.1 % (11.2–15.6 %)'."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,11 @@ def columns_of(table: Table) -> list[tuple[Any, Any]]:
     return list(table.items())
 
 
+def _unbroken(text: str) -> Markup:
+    """Escaped text in which no line ends inside a percentage or an interval."""
+    return Markup(_FIGURE.sub(r'<span style="white-space:nowrap">\g<0></span>', str(escape(text))))
+
+
 def _cell(value: Any) -> str:
     if isinstance(value, float | np.floating):
         return "–" if np.isnan(value) else f"{value:,.0f}" if abs(float(value)) >= 1e4 else f"{value:z.4g}"
@@ -76,7 +84,7 @@ def table_html(table: Table, rows: int = ROWS_SHOWN) -> Markup:
     count = len(columns[0][1]) if columns else 0
     head = Markup().join(prose("<th>{}</th>", str(heading)) for heading, _ in columns)
     body = Markup().join(
-        prose("<tr>{}</tr>", Markup().join(prose("<td>{}</td>", _cell(value)) for value in row))
+        prose("<tr>{}</tr>", Markup().join(prose("<td>{}</td>", _unbroken(_cell(value))) for value in row))
         for row in islice(zip(*(column for _, column in columns), strict=True), rows)
     )
     html = prose('<table class="bl-table"><thead><tr>{}</tr></thead><tbody>{}</tbody></table>', head, body)
@@ -85,11 +93,11 @@ def table_html(table: Table, rows: int = ROWS_SHOWN) -> Markup:
 
 def paragraphs_html(text: str) -> Markup:
     """Text as paragraphs, parted at blank lines."""
-    return Markup().join(prose("<p>{}</p>", part) for part in escape(text).split("\n\n"))
+    return Markup().join(prose("<p>{}</p>", _unbroken(part)) for part in escape(text).split("\n\n"))
 
 
 def notes_html(notes: Sequence[str]) -> Markup:
-    items = Markup().join(prose("<li>{}</li>", note) for note in notes)
+    items = Markup().join(prose("<li>{}</li>", _unbroken(note)) for note in notes)
     return prose('<ul class="bl-notes">{}</ul>', items) if notes else Markup()
 
 

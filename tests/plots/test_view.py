@@ -57,3 +57,10 @@ def test_a_figure_exports_its_numbers_under_their_own_names():
     traces = [style.line([0.1, 0.2], [1, 0], "a<b", 0), style.label(0, 0, "not data", 0)]
     text = to_csv(style.figure(traces, style.error_axis(), style.rate_axis("nats")))
     assert text.splitlines() == ["series,x: Error (share of 1),y: Information (nats)", "a<b,0.1,1", "a<b,0.2,0"]
+
+
+def test_percentages_and_intervals_are_never_parted_and_text_stays_text():
+    kept = '<span style="white-space:nowrap">{}</span>'.format
+    shown = paragraphs_html("<b> errs 13.5 %, over 13.1 % (11.2–15.6 %).")
+    assert shown == f"<p>&lt;b&gt; errs {kept('13.5 %')}, over {kept('13.1 % (11.2–15.6 %)')}.</p>"
+    assert f"<td>{kept('19.6 (17.4–22.0)')}</td>" in table_html({"Floor": ["19.6 (17.4–22.0)"]})

@@ -26,7 +26,7 @@ def study(tmp_path_factory):
 
 
 def visible(html):
-    return re.sub(r"<(script|style).*?</\1>", "", html, flags=re.DOTALL)
+    return re.sub(r"<(script|style).*?</\1>|</?span.*?>", "", html, flags=re.DOTALL)
 
 
 def test_contents_come_in_order_and_names_stay_text(study):
@@ -45,7 +45,7 @@ def test_contents_come_in_order_and_names_stay_text(study):
 def test_notes_stand_by_the_verdict_and_the_gain_is_the_tables(study):
     text = visible(report_html(study))
     assert text.index('id="verdict"') < text.index('id="notes"') < text.index("<table")
-    ensemble = re.sub(r"</?span.*?>", "", text[text.index('id="ensemble"') : text.index('id="redundancy"')])
+    ensemble = text[text.index('id="ensemble"') : text.index('id="redundancy"')]
     gain, interval = re.search(r">([\d.]+)\spoints</b> (\(.*?\))", ensemble).groups()
     assert f"<td>{gain} {interval}</td>" in ensemble
 

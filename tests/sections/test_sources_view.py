@@ -19,7 +19,7 @@ def test_the_sentence_and_the_figures_hold_the_studys_numbers(made, trace):
     view, floor = sources_view(study, "petal", unit="nats"), study.floor("petal")
     for words in percent(floor.value), percent(floor.high), f"{study.information('petal').value:.2f}":
         assert words in view.answer
-    assert study.verdict("petal").text in view.answer
+    assert study.verdict("petal").text in repr(view)
     dots, table = trace(view, "floor of each source", "Floor"), study.table()
     assert dots["x"] == table["floor"].tolist()
     assert np.add(dots["x"], dots["error_x"]["array"]) == pytest.approx(table["floor high"].tolist())
