@@ -1,3 +1,5 @@
+from html import unescape
+
 import numpy as np
 import pytest
 from sklearn.naive_bayes import GaussianNB
@@ -14,7 +16,7 @@ def test_the_sentence_and_the_figures_hold_the_studys_numbers(made, trace):
     view = redundancy_view(study, source="sepal", depth=2, unit="nats")
     tree, floor = study.redundancy(DecisionTreeClassifier(max_depth=2), sources="sepal"), study.floor("sepal").value
     for words in percent(floor), percent(tree.error.value), percent(tree.redundancy.value)[:-2], tree.verdict.text:
-        assert words in view.answer
+        assert words in unescape(view.answer)
     points = trace(view, "against the curve", "Classifiers")
     assert (points["x"][0], points["y"][0]) == (tree.error.value, tree.rate)
     assert trace(view, "against the curve", "Coarseness")["x"] == [floor, floor + tree.coarseness.value]
