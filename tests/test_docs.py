@@ -13,7 +13,7 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples_run_and_links_resolve(page, tmp_path, monkeypatch):
-    text, namespace = page.read_text(encoding="utf-8"), {}
+    text, namespace = page.read_text(encoding="utf-8"), {"__name__": "__main__"}
     monkeypatch.chdir(tmp_path)
     for block in re.findall(r"^```python\n(.*?)^```", text, re.MULTILINE | re.DOTALL):
         exec(compile(block, page.name, "exec"), namespace)
