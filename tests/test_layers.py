@@ -1,6 +1,7 @@
 """Imports follow the data, one way."""
 
 import ast
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -48,3 +49,10 @@ def test_every_folder_is_a_layer():
 def test_importing_the_package_loads_nothing_heavy():
     code = "import boundlib, sys; sys.exit(any(name in sys.modules for name in ['numpy', 'numba', 'pandas']))"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_scikit_learn_and_scipy_are_imported_before_any_thread_needs_them():
+    """Two threads that both start such an import can each meet a half-made module."""
+    for module in (each for each in MODULES if not each.startswith("data/")):
+        text = (PACKAGE / module).read_text(encoding="utf-8")
+        assert not re.search(r"^ +(from|import) (sklearn|scipy)", text, re.MULTILINE), module

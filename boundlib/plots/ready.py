@@ -4,6 +4,11 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
 
 from boundlib.data.dataset import Progress
 from boundlib.plots.memory import remembered
@@ -43,12 +48,6 @@ class Ready:
             rng = np.random.default_rng(study.seed)
             votes = rng.multinomial(int(self.setting), study.posterior().to_numpy())
             return np.array(study.classes, object)[(votes + rng.random(votes.shape)).argmax(1)]
-        from sklearn.linear_model import LogisticRegression
-        from sklearn.neighbors import KNeighborsClassifier
-        from sklearn.pipeline import make_pipeline
-        from sklearn.preprocessing import StandardScaler
-        from sklearn.tree import DecisionTreeClassifier
-
         if self.kind == TREE:
             return DecisionTreeClassifier(max_depth=int(self.setting))
         if self.kind == NEIGHBOURS:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from sklearn.utils.extmath import randomized_svd
 
 from boundlib.sources.models import class_sums
 from boundlib.sources.models.linear import Linear, projection
@@ -11,8 +12,6 @@ from boundlib.sources.models.network import fit_network
 
 def _leading_axes(x: np.ndarray, count: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """The largest variances of centred rows, and their axes [axis, column]."""
-    from sklearn.utils.extmath import randomized_svd
-
     _, sizes, axes = randomized_svd(x, min(count, *x.shape), n_iter=2, random_state=rng.integers(2**31))
     return sizes**2 / len(x), axes
 

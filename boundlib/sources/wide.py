@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.decomposition import TruncatedSVD
+from sklearn.feature_extraction.text import TfidfVectorizer
 
 _DENSE_CELLS = 50_000_000
 
@@ -18,8 +20,6 @@ class Thinned:
 
     @classmethod
     def of(cls, matrix: Any, most: int) -> "Thinned":
-        from sklearn.decomposition import TruncatedSVD
-
         busiest = np.sort(np.argsort(-np.asarray((matrix != 0).sum(0)).ravel(), kind="stable")[:most])
         rest = len(busiest) < matrix.shape[1]
         return cls(busiest, TruncatedSVD(min(100, min(matrix.shape) - 1), random_state=0).fit(matrix) if rest else None)
@@ -44,8 +44,6 @@ class Words:
 
     @classmethod
     def of(cls, frame: pd.DataFrame, place: int) -> "Words":
-        from sklearn.feature_extraction.text import TfidfVectorizer
-
         texts = _texts(frame, place)
         spaced = texts.str.contains(" ").sum() > 0.5 * (texts != "").sum()  # else names, or a script with no spaces
         tokens = {"token_pattern": r"\w+|[^\w\s]"} if spaced else {"analyzer": "char", "ngram_range": (1, 3)}

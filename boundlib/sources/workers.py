@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any
 
+import scipy.linalg  # noqa: F401  (loads the second BLAS, so that it is found too)
 from joblib import Parallel, delayed
 from joblib.parallel import get_active_backend
 from threadpoolctl import ThreadpoolController
@@ -22,8 +23,6 @@ def stretch(progress: Progress, start: float, stop: float) -> Progress:
 
 @cache
 def _blas() -> ThreadpoolController:
-    import scipy.linalg  # noqa: F401  (loads the second BLAS, so that it is found too)
-
     return ThreadpoolController().select(user_api="blas")
 
 

@@ -5,6 +5,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
+from sklearn.decomposition import PCA
 
 from boundlib.study.study import Study
 from boundlib.theory.rows import standard_scale
@@ -39,8 +40,6 @@ def study_directions(study: Study, *names: str) -> Directions:
         notes.append(f"The discriminant features come from {MOST_ROWS:,} rows drawn at random.")
     features, codes = study.features(*names)[rows], folds.labels[rows]
     if min(features.shape) > MOST_COLUMNS:
-        from sklearn.decomposition import PCA
-
         features = PCA(COMPONENTS, random_state=study.seed).fit_transform(features * standard_scale(features)[1])
         notes.append(f"The discriminant features come from the first {COMPONENTS} principal components.")
     found = separability(features, np.array(study.classes, object)[codes])

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import linalg, special
 from scipy.spatial.distance import pdist
+from sklearn.covariance import ledoit_wolf_shrinkage
 
 from boundlib.theory.channel import Channel
 from boundlib.theory.checks import whole_number
@@ -158,6 +159,4 @@ def separability(features: Any, labels: Any, *, shrinkage: float | Literal["auto
 
 def _shrinkage(residuals: np.ndarray) -> float:
     """Ledoit and Wolf's shrinkage for these residuals, kept above zero so that the result can be inverted."""
-    from sklearn.covariance import ledoit_wolf_shrinkage
-
     return float(np.clip(ledoit_wolf_shrinkage(residuals, assume_centered=True), 1 / len(residuals), 1))

@@ -5,6 +5,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import clone
+from sklearn.tree import DecisionTreeClassifier
 
 
 @dataclass(frozen=True)
@@ -33,8 +35,6 @@ class Borrowed:
 
 def seeded_clone(estimator: Any, seed: int) -> Any:
     """An unfitted copy, with every random state that was left open set from the seed."""
-    from sklearn.base import clone
-
     copy = clone(estimator)
     unset = [name for name, value in copy.get_params().items() if name.endswith("random_state") and value is None]
     return copy.set_params(**dict.fromkeys(unset, seed))
@@ -42,8 +42,6 @@ def seeded_clone(estimator: Any, seed: int) -> Any:
 
 def fit_tree(x: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> Borrowed:
     """One tree, pruned back to the splits that save more bits than it takes to describe them."""
-    from sklearn.tree import DecisionTreeClassifier
-
     bits = 0.8 * np.log2(x.size) + y.max()
     tree = DecisionTreeClassifier(criterion="entropy", min_samples_leaf=8, max_depth=10, ccp_alpha=bits / len(y))
     tree.set_params(random_state=rng.integers(2**31))

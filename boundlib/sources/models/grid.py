@@ -8,6 +8,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import gammaln
 
 from boundlib.jit import kernel
 
@@ -63,8 +64,6 @@ class Grid:
 
 
 def fit_grid(x: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> Grid:
-    from scipy.special import gammaln
-
     columns = np.ascontiguousarray(x.T)
     orders = columns.argsort(1)
     pseudo = np.bincount(y) / len(y) * np.sqrt(y.max() + 1.0)

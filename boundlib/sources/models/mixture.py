@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import gammaln
 
 from boundlib.jit import kernel
 from boundlib.sources.models.linear import Linear, discriminants, projection
@@ -119,8 +120,6 @@ def _by_class(x: np.ndarray, y: np.ndarray) -> list[np.ndarray]:
 
 def _best_tail(distances: np.ndarray, weights: np.ndarray, columns: int) -> float:
     """The Student degrees of freedom that fit these squared distances best, allowing each its own scale."""
-    from scipy.special import gammaln
-
     tails = _TAILS[:, None]
     scales = np.ones_like(tails)
     for _ in range(5):
