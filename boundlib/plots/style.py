@@ -11,6 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
+from boundlib.study import estimate
+
 Json = dict[str, Any]
 
 INK, MUTED, GRID = "#1b2430", "#5b6675", "#e9ecf1"
@@ -84,8 +86,8 @@ def amount(nats: float, unit: str) -> str:
 
 
 def percent(share: float) -> str:
-    """An error for reading: "1.2 %", with a second decimal where one would show a small error as none."""
-    return f"{100 * share:z.{2 if 5e-5 <= abs(share) < 1e-3 else 1}f}\u00a0%"
+    """An error as a study prints it, kept on one line."""
+    return estimate.percent(share).replace(" ", "\u00a0")
 
 
 def plain(value: Any) -> Any:
