@@ -18,6 +18,7 @@ from boundlib.plots.view import View, block_html, notes_html, paragraphs_html
 
 Scenarios = Mapping[str, Mapping[str, Any]]
 SHARED = ("study", "example", "classifiers", "unit")
+PARTS = ("figures", "tables", "details")
 
 
 def _names(function: Any) -> set[str]:
@@ -31,19 +32,17 @@ def _call(function: Any, offered: Mapping[str, Any], **always: Any) -> Any:
     return function(**{name: offered[name] for name in _names(function) & offered.keys()} | always)
 
 
-def _blocks(contents: Mapping[str, Any]) -> list[Json]:
-    return [
-        {"heading": heading, "figure": content}
-        if isinstance(content, Figure)
-        else {"heading": heading, "html": block_html(content), "table": not isinstance(content, str)}
-        for heading, content in contents.items()
-    ]
+def _block(heading: str, content: Any) -> Json:
+    """A figure travels as text, which the browser parses only if it has changed and is in sight."""
+    if not isinstance(content, Figure):
+        return {"heading": heading, "html": block_html(content), "table": not isinstance(content, str)}
+    size = {"height": content["layout"].get("height", 360), "wide": content["layout"].get("meta", {}).get("wide")}
+    return {"heading": heading, "figure": json.dumps(content, allow_nan=False, separators=(",", ":"))} | size
 
 
-def _as_json(view: View) -> str:
-    parts = {part: _blocks(getattr(view, part)) for part in ("figures", "tables", "details")}
-    text = {"answer": paragraphs_html(view.answer), "notes": notes_html(view.notes), "code": view.code}
-    return json.dumps(parts | text | {"config": CONFIG}, allow_nan=False, separators=(",", ":"))
+def _for_browser(view: View) -> Json:
+    parts: Json = {part: [_block(*each) for each in getattr(view, part).items()] for part in PARTS}
+    return parts | {"answer": paragraphs_html(view.answer), "notes": notes_html(view.notes), "code": view.code}
 
 
 class Panel(Widget):
@@ -74,7 +73,8 @@ class Panel(Widget):
         name: str = "",
         state: State | None = None,
     ) -> None:
-        super().__init__(heading={"question": question, "intro": intro, "name": name, "units": "unit" in _names(draw)})
+        units = "unit" in _names(draw)
+        super().__init__(heading={"question": question, "intro": intro, "name": name, "units": units, "config": CONFIG})
         self.state = state or State()
         self.view: View | None = None
         self.settings: dict[str, Any] = {}
@@ -105,14 +105,16 @@ class Panel(Widget):
         else:
             self._stale = True
 
-    def _refresh(self) -> None:
+    def _refresh(self, expected: bool = False) -> None:
+        """A browser that has asked for a drawing, and so `expected` it, needs no message to say that work began."""
         self._stale = False
         if "study" in self._uses and self.state.study is None:
             self.status = {"waiting": True}
             return
         shared = {name: getattr(self.state, name) for name in SHARED}
         wanted, turn = self._wanted, self._turn
-        self._worker.start(lambda progress: self._compute(shared, wanted, turn, progress), self._show)
+        text = "" if expected and not self.status else "Working"
+        self._worker.start(lambda progress: self._compute(shared, wanted, turn, progress), self._show, text)
 
     def _compute(self, shared: Json, wanted: Json, turn: int, progress: Progress) -> tuple[View, Json]:
         controls = _call(self._controls, shared)
@@ -121,14 +123,14 @@ class Panel(Widget):
         self.form = {"controls": [each.describe() for each in controls], "scenarios": plain(scenarios)}
         answers = {"settings": plain(self.settings), "unit": shared["unit"], "turn": turn}
         view = _call(self._draw, shared | {"progress": progress}, **self.settings)
-        return view, answers | {"view": _as_json(view)}
+        return view, answers | {"view": _for_browser(view)}
 
     def _show(self, result: tuple[View, Json]) -> None:
         self.view, self.drawn = result
 
     def _on_set(self, settings: Json, turn: int) -> None:
-        self._turn = turn
-        self.set(**settings)
+        self._turn, self._wanted = turn, self._wanted | settings
+        self._refresh(expected=True)
 
     def _on_unit(self, unit: str) -> None:
         self.state.unit = unit
@@ -142,6 +144,6 @@ class Panel(Widget):
         self.send({"plotly": True}, [plotly_script().read_bytes()])
 
     def _on_export(self, part: str, heading: str, name: str, ticket: str) -> None:
-        if self.view and part in ("figures", "tables", "details"):
+        if self.view and part in PARTS:
             # The byte-order mark tells Excel that the file is UTF-8.
             self._save(name, to_csv(getattr(self.view, part)[heading]).encode("utf-8-sig"), ticket)

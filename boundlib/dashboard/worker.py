@@ -46,9 +46,11 @@ class Worker:
         self._reported = 0.0
 
     def start(self, work: Callable[[Progress], Any], done: Callable[[Any], None], text: str = "Working") -> None:
+        """The `text`, unless empty, is reported at once."""
         with self._lock:
             self._waiting = work, done
-            self._report({"share": 0, "text": text})
+            if text:
+                self._report({"share": 0, "text": text})
             if self._idle.is_set():
                 self._idle.clear()
                 threading.Thread(target=self._run, daemon=True).start()

@@ -1,7 +1,7 @@
 """What a section shows for one choice of settings, and its text and tables as HTML."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import Any
@@ -67,9 +67,13 @@ def columns_of(table: Table) -> list[tuple[Any, Any]]:
     return list(table.items())
 
 
-def _unbroken(text: str) -> Markup:
-    """Escaped text in which no line ends inside a percentage or an interval."""
-    return Markup(_FIGURE.sub(r'<span style="white-space:nowrap">\g<0></span>', str(escape(text))))
+def _tagged(tag: str, texts: Iterable[str]) -> str:
+    """Each text escaped, in an element of its own. No line ends inside a percentage or an interval."""
+    return "".join(f"<{tag}>{_FIGURE.sub(_unbroken, str(escape(text)))}</{tag}>" for text in texts)
+
+
+def _unbroken(figure: re.Match) -> str:
+    return f'<span style="white-space:nowrap">{figure[0]}</span>'
 
 
 def _cell(value: Any) -> str:
@@ -82,23 +86,20 @@ def table_html(table: Table, rows: int = ROWS_SHOWN) -> Markup:
     """The first `rows` rows of a table, with a line that counts the rest."""
     columns = columns_of(table)
     count = len(columns[0][1]) if columns else 0
-    head = Markup().join(prose("<th>{}</th>", str(heading)) for heading, _ in columns)
-    body = Markup().join(
-        prose("<tr>{}</tr>", Markup().join(prose("<td>{}</td>", _unbroken(_cell(value))) for value in row))
-        for row in islice(zip(*(column for _, column in columns), strict=True), rows)
-    )
-    html = prose('<table class="bl-table"><thead><tr>{}</tr></thead><tbody>{}</tbody></table>', head, body)
+    head = _tagged("th", (str(heading) for heading, _ in columns))
+    shown = islice(zip(*(column for _, column in columns), strict=True), rows)
+    body = "".join(f"<tr>{_tagged('td', map(_cell, row))}</tr>" for row in shown)
+    html = Markup(f'<table class="bl-table"><thead><tr>{head}</tr></thead><tbody>{body}</tbody></table>')
     return html + (prose('<p class="bl-more">The first {} of {:,} rows.</p>', rows, count) if count > rows else "")
 
 
 def paragraphs_html(text: str) -> Markup:
     """Text as paragraphs, parted at blank lines."""
-    return Markup().join(prose("<p>{}</p>", _unbroken(part)) for part in escape(text).split("\n\n"))
+    return Markup(_tagged("p", escape(text).split("\n\n")))
 
 
 def notes_html(notes: Sequence[str]) -> Markup:
-    items = Markup().join(prose("<li>{}</li>", _unbroken(note)) for note in notes)
-    return prose('<ul class="bl-notes">{}</ul>', items) if notes else Markup()
+    return Markup(f'<ul class="bl-notes">{_tagged("li", notes)}</ul>' if notes else "")
 
 
 def block_html(content: str | Table) -> Markup:

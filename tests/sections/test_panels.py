@@ -52,7 +52,7 @@ def test_no_setting_gives_an_error_an_empty_plot_or_a_live_tag(study, section):
     for change, view in visits(panel, refits=study.rows < 220):
         assert len(view.figures) >= 2, change
         assert "nan" not in repr(view).split(), change
-        assert "<img" not in json.dumps(json.loads(panel.drawn["view"]) | {"code": ""}), change
+        assert "<img" not in json.dumps(panel.drawn["view"] | {"code": ""}), change
         for figure in figures_of(view):
             assert any(len(each["x"]) and None not in each["x"] for each in figure["data"]), change
             for axis in "xaxis", "yaxis":

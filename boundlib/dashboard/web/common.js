@@ -41,13 +41,17 @@ function segments(options, choose) {
 const UNITS = [["bits", "bits"], ["nats", "nats"]];
 
 // The progress of a widget's worker, or its error. The stylesheet holds the bar back for a moment, so quick work never flickers.
+// Between `expect(true)` and `expect(false)` it shows work before the kernel reports any, however slow the network is.
 function statusLine(model, retry) {
   const bar = make("progress", { max: 1 });
   const text = make("span");
   const cancel = make("button.bl-quiet", { onclick: () => model.send({ do: "cancel" }) }, "Cancel");
   const again = make("button.bl-quiet", { onclick: retry }, "Try again");
   const node = make("div.bl-status", { role: "status" }, bar, text, cancel, again);
-  follow(model, "status", (status) => {
+  let expected = false;
+  function show() {
+    const reported = model.get("status");
+    const status = expected && !Object.keys(reported).length ? { text: "Working" } : reported;
     const kind = ["error", "cancelled", "waiting", "text"].find((key) => key in status) ?? "idle";
     const words = { cancelled: "Cancelled.", waiting: "Waiting for the analysis of the data." };
     node.dataset.kind = kind === "text" ? "working" : kind;
@@ -56,6 +60,7 @@ function statusLine(model, retry) {
     again.hidden = !(retry && kind === "cancelled");
     if (status.share) bar.value = status.share;
     else bar.removeAttribute("value");
-  });
-  return node;
+  }
+  follow(model, "status", show);
+  return { node, expect: (work) => work !== expected && ((expected = work), show()) };
 }

@@ -2,7 +2,7 @@ function render({ model, el }) {
   const choose = (key) => model.send({ do: "choose", key });
   const menu = make("select", { name: "example", ariaLabel: "Data", onchange: () => choose(menu.value) });
   const [size, credit] = [make("div.bl-size"), make("div.bl-help")];
-  const status = statusLine(model, () => choose(model.get("asked")));
+  const status = statusLine(model, () => choose(model.get("asked"))).node;
   el.append(make("div.bl.bl-data", {}, make("label", {}, "Data", menu), status, make("div.bl-about", {}, size, credit)));
 
   function show() {

@@ -3,6 +3,6 @@ export default {
     const ask = fileAsker(model);
     const button = make("button.bl-button.bl-primary", { onclick: () => ask({ do: "download" }) });
     follow(model, "label", (label) => (button.textContent = label));
-    el.append(make("div.bl.bl-download", {}, button, statusLine(model)));
+    el.append(make("div.bl.bl-download", {}, button, statusLine(model).node));
   },
 };

@@ -5,36 +5,36 @@ function setHtml(node, html) {
 }
 
 // One figure, table or text of a view, under its heading and with its export buttons.
-function buildBlock(part, { heading, figure, table }, Plotly, ask) {
+function buildBlock(part, { heading, figure, table }, newPlot, ask) {
   const name = heading.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "") || "boundlib";
   const button = (text, onclick) => make("button.bl-quiet", { onclick, title: `Save as ${text}` }, text);
-  const body = figure ? plot(Plotly) : { node: make("div.bl-text") };
+  const body = figure ? newPlot() : { node: make("div.bl-text") };
   const exports = make("span.bl-exports");
   if (figure) exports.append(button("SVG", () => body.save(name, "svg")), button("PNG", () => body.save(name, "png")));
   if (figure || table) exports.append(button("CSV", () => ask({ do: "export", part, heading, name: `${name}.csv` })));
   const node = part === "details"
     ? make("details.bl-fold", {}, make("summary", {}, heading), exports, body.node)
     : make("section.bl-card", {}, make("header", {}, make("h3", {}, heading), exports), body.node);
-  function show(block, config) {
-    node.classList.toggle("bl-wide", Boolean(block.figure?.layout.meta?.wide));
-    if (figure) body.show(block.figure, config);
+  function show(block) {
+    node.classList.toggle("bl-wide", Boolean(block.wide));
+    if (figure) body.show(block.figure, block.height);
     else setHtml(body.node, block.html);
   }
   return { node, show, finish: () => body.draw?.(), remove: () => (body.remove?.(), node.remove()) };
 }
 
 // Keeps a container's blocks from one view to the next, so that plots are updated and open folds stay open.
-function blockList(part, Plotly, ask) {
+function blockList(part, newPlot, ask) {
   const node = make(`div.bl-${part}`);
   let kept = new Map();
-  function show(blocks, config) {
+  function show(blocks) {
     const keys = blocks.map((block) => `${"figure" in block} ${block.table} ${block.heading}`);
     if (keys.join() !== [...kept.keys()].join()) {
       for (const [key, block] of kept) if (!keys.includes(key)) block.remove();
-      kept = new Map(keys.map((key, at) => [key, kept.get(key) ?? buildBlock(part, blocks[at], Plotly, ask)]));
+      kept = new Map(keys.map((key, at) => [key, kept.get(key) ?? buildBlock(part, blocks[at], newPlot, ask)]));
       node.replaceChildren(...[...kept.values()].map((block) => block.node));
     }
-    keys.forEach((key, at) => kept.get(key).show(blocks[at], config));
+    keys.forEach((key, at) => kept.get(key).show(blocks[at]));
   }
   return { node, show, finish: () => kept.forEach((block) => block.finish()) };
 }
@@ -64,11 +64,12 @@ function copyFold(heading) {
 }
 
 async function render({ model, el }) {
-  const { question, intro, name, units } = model.get("heading");
+  const { question, intro, name, units, config } = model.get("heading");
   const [scenarios, side, answer, notes] = ["div.bl-scenarios", "aside.bl-side", "div.bl-answer", "div"].map((tag) => make(tag));
   const unit = segments(UNITS, (unit) => model.send({ do: "unit", unit }));
   const [code, link] = [copyFold("Show as Python"), copyFold("Link to this view")];
-  const main = make("div.bl-main", {}, answer, make("div.bl-float", {}, statusLine(model, () => change({}))));
+  const status = statusLine(model, () => change({}));
+  const main = make("div.bl-main", {}, answer, make("div.bl-float", {}, status.node));
   const title = make("div", {}, question && make("h2", {}, question), intro && make("p", {}, intro));
   const head = make("div.bl-head", { hidden: !(question || intro || units) }, title, make("div.bl-own-unit", { hidden: !units }, unit.node));
   const root = make("div.bl.bl-panel", {}, head, scenarios, make("div.bl-body", {}, side, main));
@@ -86,6 +87,7 @@ async function render({ model, el }) {
   // At most one request is sent in each frame, however fast a slider moves.
   function send(changed) {
     root.ariaBusy = true;
+    status.expect(true);
     if (unsent) return Object.assign(unsent, changed);
     turn = Math.max(turn, model.get("drawn").turn ?? 0) + 1;
     model.send({ do: "set", settings: changed, turn });
@@ -129,14 +131,16 @@ async function render({ model, el }) {
 
   const Plotly = await loadPlotly(model);
   const ask = fileAsker(model);
-  const lists = Object.fromEntries(["figures", "tables", "details"].map((part) => [part, blockList(part, Plotly, ask)]));
+  const newPlot = () => plot(Plotly, config);
+  const lists = Object.fromEntries(["figures", "tables", "details"].map((part) => [part, blockList(part, newPlot, ask)]));
   main.append(lists.figures.node, notes, lists.tables.node, make("div.bl-folds", {}, lists.details.node, code.node, link.node));
   let resting;
   function draw() {
     const drawn = model.get("drawn");
     if (!drawn.view) return;
-    const view = JSON.parse(drawn.view);
+    const { view } = drawn;
     if (current()) form.show((settings = drawn.settings));
+    status.expect(false);
     unit.show(drawn.unit);
     setHtml(answer, view.answer);
     setHtml(notes, view.notes);
@@ -144,7 +148,8 @@ async function render({ model, el }) {
     code.node.hidden = !view.code;
     link.node.hidden = !(name && document.body.dataset.voila);
     if (link.node.open) showLink();
-    for (const [part, list] of Object.entries(lists)) list.show(view[part], view.config);
+    for (const [part, list] of Object.entries(lists)) list.show(view[part]);
+    status.expect(!current());
     root.dispatchEvent(new CustomEvent("boundlib-drawn", { bubbles: true, detail: { current: current() } }));
     clearTimeout(resting);
     resting = setTimeout(finish, 200);

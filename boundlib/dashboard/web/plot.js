@@ -11,17 +11,18 @@ function loadPlotly(model) {
   return globalThis.boundlibPlotly;
 }
 
-// One figure. It draws only while it has a width (so not in a closed fold or a hidden section), and follows that width.
+// One figure, given as JSON. It draws only while it has a width (so not in a closed fold or a hidden section), and follows that width.
 // Scrolled mostly out of sight, it waits for a call of `draw`.
-function plot(Plotly) {
+function plot(Plotly, config) {
   const canvas = make("div.bl-plot");
   let wanted, drawn, inSight;
   function draw() {
     const width = canvas.clientWidth;
-    if (!width || !wanted || drawn === width + wanted) return;
-    drawn = width + wanted;
-    const { data, layout, config } = JSON.parse(wanted);
-    Plotly.react(canvas, data, { ...layout, width }, config);
+    if (!width || !wanted || (width === drawn?.width && wanted === drawn.figure)) return;
+    const { data, layout } = JSON.parse(wanted);
+    // Given a config, plotly compares it with the last, which takes a tenth of a redraw.
+    Plotly.react(canvas, data, { ...layout, width }, drawn ? undefined : config);
+    drawn = { width, figure: wanted };
   }
   const sizes = new ResizeObserver(() => requestAnimationFrame(draw));
   const sight = new IntersectionObserver((entries) => (inSight = entries.at(-1).intersectionRatio >= 0.3) && draw(), { threshold: 0.3 });
@@ -29,9 +30,9 @@ function plot(Plotly) {
   sight.observe(canvas);
   return {
     node: canvas,
-    show(figure, config) {
-      wanted = JSON.stringify({ ...figure, config });
-      canvas.style.height = `${figure.layout.height ?? 360}px`;
+    show(figure, height) {
+      wanted = figure;
+      canvas.style.height = `${height}px`;
       if (inSight) draw();
     },
     draw,

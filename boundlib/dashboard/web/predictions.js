@@ -9,7 +9,7 @@ export default {
     })));
     follow(model, "notes", (lines) => notes.replaceChildren(noteList(lines)));
     const zone = dropZone(model, "Drop your classifier's predictions here", hint, false);
-    el.append(make("div.bl.bl-upload.bl-predictions", {}, zone, statusLine(model), chips, notes));
+    el.append(make("div.bl.bl-upload.bl-predictions", {}, zone, statusLine(model).node, chips, notes));
     model.send({ do: "hello" });
   },
 };

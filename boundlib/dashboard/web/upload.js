@@ -64,7 +64,7 @@ export default {
     const hint = "CSV, TSV, Excel, Parquet or NumPy; or pictures in a folder or zip, with a folder for each class or a table of labels. " +
       `Several files are several sources. Up to ${model.get("bounds").megabytes} MB.`;
     const intro = "Your files are held in memory for this page alone, and are gone when you close it.";
-    const [form, status] = [make("div.bl-form"), statusLine(model)];
+    const [form, status] = [make("div.bl-form"), statusLine(model).node];
     const root = make("div.bl.bl-upload", {},
       make("div", {}, make("h2", {}, "How low can the error go on your data?"), make("p.bl-intro", {}, intro)),
       dropZone(model, "Drop your data here", hint, true), status, readingFold(model), form);
