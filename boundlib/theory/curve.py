@@ -16,7 +16,7 @@ from boundlib.theory.solver import best_marginal, mean_regret
 
 TIE = 1e-12
 """Errors closer than this are equal."""
-_TOLERANCE = 5e-10
+_FINE, _TOLERANCE = 1e-10, 5e-10
 _PROMISED = 1e-8
 
 
@@ -66,19 +66,19 @@ class Frontier:
     def _bayes_end(self) -> _Point:
         """Only Bayes decisions are allowed, and ties are broken so as to carry the least information."""
         table = np.maximum(self._regret == 0, 1e-60)
-        return self._point(table, np.inf, table @ self._weights)
+        return self._point(table, np.inf, table @ self._weights, _FINE)
 
-    def _point(self, table: np.ndarray, slope: float, start: np.ndarray) -> _Point:
-        marginal, mass, gap = best_marginal(table, self._weights, start)
+    def _point(self, table: np.ndarray, slope: float, start: np.ndarray, enough: float) -> _Point:
+        marginal, mass, gap = best_marginal(table, self._weights, start, enough)
         if not gap <= _PROMISED / 2:
             raise ArithmeticError(f"the solver stopped at a gap of {gap:.1e} nats at slope {slope:.6g}")
         rate = -float(self._weights @ np.log(mass))
         if slope == np.inf:
             return _Point(0.0, rate, gap, slope, marginal)
-        excess = mean_regret(table, self._regret, marginal, self._weights / mass)
+        excess = mean_regret(table, self._regret, self._weights, marginal, mass)
         return _Point(excess, max(rate - slope * excess, 0.0), gap, slope, marginal)
 
-    def _between(self, left: _Point, right: _Point, slope: float | None = None) -> _Point:
+    def _between(self, left: _Point, right: _Point, enough: float, slope: float | None = None) -> _Point:
         """The point where the curve has this slope: by default that of the chord."""
         if slope is None:
             slope = max(left.rate - right.rate, 0.0) / (right.excess - left.excess)
@@ -86,21 +86,25 @@ class Frontier:
         if slope * self._largest > 130:
             np.maximum(table, -130.0, out=table)  # keeps clear of slow subnormal numbers
         share = 0.5
-        if right.slope < slope < left.slope < np.inf:
-            share = (slope - right.slope) / (left.slope - right.slope)
-        return self._point(np.exp(table, out=table), slope, share * left.marginal + (1 - share) * right.marginal)
+        if 0 < right.slope < slope < left.slope < np.inf:  # marginals are nearly straight in 1 / slope
+            share = (1 - right.slope / slope) / (1 - right.slope / left.slope)
+        start = share * left.marginal + (1 - share) * right.marginal
+        return self._point(np.exp(table, out=table), slope, start, enough)
 
     def _squeeze(self, share_of: Callable[[_Point, _Point], float]) -> tuple[float, float]:
         """(excess, rate) at the place that `share_of` picks on each chord, from 0 at its left end to 1."""
-        left, right = self.first, self.last
+        left, right = older, new = self.first, self.last
         for attempt in range(200):
             share = share_of(left, right)
             excess, rate = _mixed(left, right, share)
             if rate - max(left.line(excess), right.line(excess)) <= _TOLERANCE:
                 return excess, rate
-            # A secant step on the slope is faster; every third step is the chord's, which is sure to close in.
-            secant = attempt % 3 != 0 and left.slope < np.inf and 0 < share < 1
-            new = self._between(left, right, left.slope + share * (right.slope - left.slope) if secant else None)
+            # A secant through the latest two slopes is faster; the chord's own slope is sure to close in.
+            slope = None
+            if attempt > 1 and attempt % 8 and older.excess != new.excess and older.rate != new.rate:
+                guess = new.slope + share_of(new, older) * (older.slope - new.slope)
+                slope = guess if right.slope < guess < left.slope else None
+            older, new = new, self._between(left, right, _FINE, slope)
             if rate - new.line(excess) <= _TOLERANCE:
                 return excess, rate
             if left.excess < new.excess < right.excess:
@@ -121,7 +125,7 @@ class Frontier:
             return 0.0
         if rate <= 0:
             return self.last.excess
-        return self._squeeze(lambda left, right: (left.rate - rate) / max(left.rate - right.rate, 1e-300))[0]
+        return self._squeeze(lambda left, right: (left.rate - rate) / (left.rate - right.rate or 1e-300))[0]
 
     def curve(self, points: int, bayes_error: float) -> Curve:
         """Split the longest chord again and again, with both axes scaled to one."""
@@ -131,7 +135,7 @@ class Frontier:
             *_, left, right = heapq.heappop(chords)
             excess, rate = _mixed(left, right, 0.5)
             flat = left.slope == right.slope or right.excess - left.excess < TIE / 100
-            new = right if flat else self._between(left, right)
+            new = right if flat else self._between(left, right, 0.4 * _PROMISED)
             if rate - new.line(excess) <= _TOLERANCE or not left.excess < new.excess < right.excess:
                 new = new._replace(excess=excess, rate=rate, gap=max(rate - new.line(excess), 0.0))
             found.append(new)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from boundlib.jit import kernel
 from boundlib.theory.channel import Channel
 from boundlib.theory.checks import whole_number
 
@@ -50,5 +51,11 @@ def gaussian(classes: int, noise: float, prior: ArrayLike | None = None) -> Chan
     fine = math.ceil(min(40 / noise, max(2000 / classes, 4)))  # bins between two means
     tail = np.linspace(0, 6 * noise, 201)[1:]
     edges = np.r_[-tail[::-1], np.linspace(0, means[-1], 2 * math.ceil(fine / 2) * means[-1] + 1), means[-1] + tail]
-    below = np.vectorize(math.erfc)((means[:, None] - edges) / (noise * math.sqrt(2))) / 2
+    below = _normal_share((edges - means[:, None]) / noise)
     return Channel.from_likelihood(np.diff(below, prepend=0.0, append=1.0), prior)
+
+
+@kernel()
+def _normal_share(z: np.ndarray) -> np.ndarray:
+    """The normal distribution function. Importing SciPy's would hold up the dashboard's first figure."""
+    return np.array([math.erfc(-each / math.sqrt(2)) / 2 for each in z.ravel()]).reshape(z.shape)
