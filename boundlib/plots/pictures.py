@@ -34,18 +34,16 @@ def tree_view(
     points, span = 12 if level > 5 else 32, 2.3 * np.abs(trees.nodes[0, :2]).max() + 0.2
     traces = [
         _line(_placed(trees, 1, 0, 48) / side, style("classifier").colour, 2),
-        *_filled(_placed(trees, 1, level, points) / side + _corner(1), _brightness(trees, 1, level), back),
+        *_filled([_placed(trees, 1, level, points) / side + _corner(1)], [_brightness(trees, 1, level)], back),
         _line(_outlines(before, points) / span + _corner(2) + 0.5, "#c5ccd6", 4),
         _line(_outlines(after, points) / span + _corner(2) + 0.5, style("exact").colour, 1),
     ]
     titles = ["The picture and its root", f"Level {level}: {2**level} ellipses", "In the root's axes (grey: unturned)"]
     beside = _tiles(traces, {0: turned}, titles, [_grey(back), _grey(back), "#f7f8fa"], height=330)
-    traces, titles = [], []
-    for each in range(1, DEPTH + 1):
-        outlines = _placed(trees, 0, each, max(30 - 4 * each, 5)) / side + _corner(each - 1)
-        traces += _filled(outlines, _brightness(trees, 0, each), back)
-        titles.append(f"Level {each}")
-    strip = _tiles(traces, {}, titles, [_grey(back)] * DEPTH, height=160)
+    levels = range(1, DEPTH + 1)
+    outlines = [_placed(trees, 0, each, max(30 - 4 * each, 5)) / side + _corner(each - 1) for each in levels]
+    traces = _filled(outlines, [_brightness(trees, 0, each) for each in levels], back)
+    strip = _tiles(traces, {}, [f"Level {each}" for each in levels], [_grey(back)] * DEPTH, height=160)
     if rotation % 360:
         moved = strong(percent(_moved(before, after)), "exact")
         effect = prose("Turning it by {}° moves them, in the root's axes, by {} of its radius.", f"{rotation:g}", moved)
@@ -102,30 +100,35 @@ def _corner(tile: int) -> np.ndarray:
     return np.array([tile * (1 + _GAP), 0])
 
 
-def _path(outlines: np.ndarray) -> Json:
-    """Separate outlines as one trace."""
-    x, y = ([value for each in outlines[..., axis].round(3).tolist() for value in (*each, None)] for axis in (0, 1))
-    return {"x": x, "y": y, "hoverinfo": "skip", "showlegend": False}
+def _path(groups: Sequence[np.ndarray]) -> Json:
+    """Groups of separate outlines as one trace.
+
+    Plotly makes an element of each outline that has a line of its own, but only one of a fill, and that is quick.
+    """
+    gaps = [np.concatenate([outlines, np.nan * outlines[:, :1]], axis=1) for outlines in groups]
+    x, y = np.concatenate([each.reshape(-1, 2) for each in gaps]).round(3).T
+    return {"type": "scatter", "x": x, "y": y, "hoverinfo": "skip", "showlegend": False}
 
 
 def _line(outlines: np.ndarray, colour: str, width: float) -> Json:
-    return {"type": "scatter", "mode": "lines", "line": {"color": colour, "width": width}} | _path(outlines)
+    return {"mode": "lines", "line": {"color": colour, "width": width}} | _path([outlines])
 
 
 def _grey(tone: float) -> str:
     return "rgb({0},{0},{0})".format(round(tone))
 
 
-def _filled(outlines: np.ndarray, brightness: np.ndarray, back: float) -> list[Json]:
+def _filled(levels: Sequence[np.ndarray], brightness: Sequence[np.ndarray], back: float) -> list[Json]:
     """Ellipses that stand out from the background as their parts of the object do, with a trace for each shade."""
-    shades = np.ceil(_SHADES * brightness)
-    far = 0 if back > 127 else 255
-    pen = {"color": _grey((back + 127) / 2), "width": 0.5 * (len(outlines) < 100)}
-    look = {"type": "scatter", "mode": "lines", "fill": "toself", "line": pen}
-    return [
-        look | _path(outlines[shades == shade]) | {"fillcolor": _grey(back + (far - back) * min(shade / _SHADES, 1))}
-        for shade in np.unique(shades)
+    shades, far = [np.ceil(_SHADES * each) for each in brightness], 0 if back > 127 else 255
+    traces = [
+        _path([outlines[own == shade] for outlines, own in zip(levels, shades, strict=True)])
+        | {"mode": "none", "fill": "toself", "fillcolor": _grey(back + (far - back) * min(shade / _SHADES, 1))}
+        for shade in np.unique(np.concatenate(shades))
     ]
+    edged = [outlines for outlines in levels if len(outlines) <= (64 if len(levels) == 1 else 16)]
+    pen = {"mode": "lines", "line": {"color": _grey((back + 127) / 2), "width": 0.5}}
+    return traces + ([pen | _path(edged)] if edged else [])
 
 
 def _tiles(

@@ -94,8 +94,9 @@ def plain(value: Any) -> Any:
     """`value` in JSON's own types. Infinities and NaN become None, which plotly draws as a gap."""
     if isinstance(value, dict):
         return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf" and np.isfinite(value).all():
-        return value.tolist()
+    if isinstance(value, np.ndarray) and value.dtype.kind in "biuf":
+        finite = np.isfinite(value)
+        return (value if finite.all() else np.where(finite, value, None)).tolist()  # type: ignore[call-overload]
     if hasattr(value, "tolist"):
         value = value.tolist()
     if isinstance(value, list | tuple | range):

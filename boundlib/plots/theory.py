@@ -91,10 +91,14 @@ def crossing(channel: Channel, curve: Curve, form: ClosedForm) -> tuple[float, f
     """The least and greatest errors at which the closed form stands above the exact curve, if it does anywhere."""
 
     def edge(inside: float, outside: float) -> float:
-        while abs(inside - outside) > 2e-4:
-            middle = (inside + outside) / 2
-            inside, outside = (middle, outside) if above(middle, channel.rate(middle)) else (inside, middle)
-        return (inside + outside) / 2
+        """The chord lies over the exact curve, so where the closed form meets it is still inside."""
+        near, far = np.interp([inside, outside], curve.error, curve.rate)
+        while True:
+            errors = np.linspace(inside, outside, 400)
+            last = errors[np.flatnonzero(above(errors, np.linspace(near, far, 400))).max(initial=0)]
+            if abs(last - inside) < 1e-4:
+                return last
+            inside, near = last, channel.rate(last)
 
     def above(error: np.ndarray | float, rate: np.ndarray | float) -> np.ndarray:
         return (form.rate(error) > rate + _SAME) & (error <= form.error_max) & (abs(error - form.error_min) > _SAME)
@@ -164,15 +168,18 @@ def _as_one(labels: list[Json]) -> Json:
 def _densities(prior: np.ndarray, spread: float) -> Figure:
     """Each class's density times its prior, scaled to a peak of one. The Bayes rule errs on the shaded area."""
     count = len(prior)
-    x = np.linspace(-2, count + 1, 40 * (count + 3) + 1 if count < 9 else 20 * (count + 3) + 1)
+    x = np.linspace(-2, count + 1, (40 if count < 9 else 20 if count < 17 else 10) * (count + 3) + 1).round(4)
     heights = prior[:, None] / prior.max() * np.exp(-(((x - np.arange(count)[:, None]) / spread) ** 2) / 2)
     traces = [style.band(x, 0, np.sort(heights, axis=0)[-2].round(4), "exact", 0.22)]
     words = [style.label(x[-1], 1.1, "Shaded: overlap, where errors are unavoidable", "exact", "top left")]
-    for at, height in enumerate(heights):
-        seen = height > 1e-3
-        traces.append(style.line(x[seen], height[seen].round(4), f"Class {at + 1}", at))
-        if count <= 12:
-            words.append(style.label(at, height.max() + 0.015, at + 1, at, "top center"))
+    looks = count if count <= 6 else 4  # many classes share a few traces, since plotly's time goes by their number
+    for look in range(looks):
+        members = range(look, count, looks)
+        bells = [np.c_[x, heights[at].round(4)][heights[at] > 1e-3] for at in members]
+        xs, ys = np.vstack([part for bell in bells for part in (bell, [np.nan, np.nan])][:-1]).T
+        traces.append(style.line(xs, ys, "Class " + ", ".join(str(at + 1) for at in members), look))
+    for at, height in enumerate(heights if count <= 12 else ()):
+        words.append(style.label(at, height.max() + 0.015, at + 1, at % looks, "top center"))
     across = style.axis("Observation (steps between class means)", (x[0], x[-1]), showgrid=False)
     up = style.axis("Prior × density (peak = 1)", (0, 1.1))
     return style.figure([*traces, _as_one(words)], across, up, height=400, showlegend=False)
