@@ -32,6 +32,35 @@ def test_moving_the_sliders_changes_every_figure(visit, title):
     assert [old != new for old, new in zip(before, figures(page), strict=True)] == [True] * len(before)
 
 
+MARKS_AFTER_ONE_FRAME_AND_AT_REST = """async (input) => {
+    const panel = input.closest(".bl-panel");
+    const frame = () => new Promise((done) => requestAnimationFrame(() => setTimeout(done)));
+    const marks = () => [...panel.querySelectorAll(".bl-figures .trace :is(path, text)")]
+        .map((mark) => ["d", "x", "y", "transform"].map((name) => mark.getAttribute(name)).join() + mark.textContent);
+    const seen = [marks()];
+    for (let step = 0; step < 3; step++) {
+        input.stepUp();
+        input.dispatchEvent(new Event("input"));
+        await new Promise((done) => panel.addEventListener("boundlib-drawn", ({detail}) => detail.current && done()));
+        await frame();
+    }
+    seen.push(marks());
+    while (panel.ariaBusy !== "false") await frame();
+    await Promise.all([...panel.querySelectorAll(".bl-figures .bl-plot")].map((plot) => Plotly.redraw(plot)));
+    return [...seen, marks()];
+}"""
+
+
+@pytest.mark.parametrize(("address", "slider"), [("", "spread"), ("lessons/1-bayes-error.ipynb", "threshold")])
+def test_the_frame_after_a_move_shows_what_a_full_redraw_does(visit, address, slider):
+    page = visit(address)
+    settle(page)
+    moving = page.locator(f"input[name={slider}]")
+    moving.evaluate("input => input.closest('.bl-body').scrollIntoView()")
+    before, moved, redrawn = moving.evaluate(MARKS_AFTER_ONE_FRAME_AND_AT_REST)
+    assert before != moved == redrawn
+
+
 def test_a_link_opens_a_section_at_its_settings(visit):
     page = visit("?unit=nats&theory.channel=symmetric&theory.classes=2&theory.noise=0.1&theory.imbalance=oops")
     expect(page.locator(".bl-answer")).to_contain_text("0.37 nats")
