@@ -76,7 +76,7 @@ def go_to(page: Page, title: str) -> None:
 def figures(page: Page) -> list[str]:
     """The data of each figure on show."""
     return page.locator(".bl-figures .bl-plot:visible").evaluate_all(
-        "plots => plots.map((plot) => JSON.stringify(plot.data.map(({x, y, z, source}) => [x, y, z, source])))"
+        "plots => plots.map(({data, layout}) => JSON.stringify([data.map(({x, y, z}) => [x, y, z]), layout.shapes]))"
     )
 
 

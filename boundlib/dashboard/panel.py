@@ -12,7 +12,7 @@ from boundlib.dashboard.state import State
 from boundlib.dashboard.widgets import Widget, web
 from boundlib.data.dataset import Progress
 from boundlib.plots.assets import plotly_script
-from boundlib.plots.export import to_csv
+from boundlib.plots.export import measured_traces, to_csv
 from boundlib.plots.style import CONFIG, Figure, Json, plain
 from boundlib.plots.view import View, block_html, notes_html, paragraphs_html
 
@@ -37,7 +37,8 @@ def _block(heading: str, content: Any) -> Json:
     if not isinstance(content, Figure):
         return {"heading": heading, "html": block_html(content), "table": not isinstance(content, str)}
     size = {"height": content["layout"].get("height", 360), "wide": content["layout"].get("meta", {}).get("wide")}
-    return {"heading": heading, "figure": json.dumps(content, allow_nan=False, separators=(",", ":"))} | size
+    text = json.dumps(content, allow_nan=False, separators=(",", ":"))
+    return {"heading": heading, "figure": text, "table": bool(measured_traces(content))} | size
 
 
 def _for_browser(view: View) -> Json:

@@ -5,7 +5,7 @@ import html
 import io
 from numbers import Real
 
-from boundlib.plots.style import Figure
+from boundlib.plots.style import Figure, Json
 from boundlib.plots.view import Table, columns_of
 
 
@@ -16,12 +16,15 @@ def _safe(value: object) -> object:
     return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) or text.startswith(("\t", "\r")) else text
 
 
+def measured_traces(figure: Figure) -> list[Json]:
+    """Those that hold numbers, as opposed to labels and shading."""
+    return [trace for trace in figure["data"] if trace.get("hoverinfo") != "skip" and "x" in trace and "y" in trace]
+
+
 def figure_table(figure: Figure) -> dict[str, list]:
     """The numbers behind a figure's curves, points, bars and heat maps: a row for each point."""
     rows: list[tuple] = []
-    for trace in figure["data"]:
-        if trace.get("hoverinfo") == "skip" or "y" not in trace or "x" not in trace:
-            continue
+    for trace in measured_traces(figure):
         name, xs, ys = trace.get("name", ""), trace["x"], trace["y"]
         if "z" in trace:
             rows += [

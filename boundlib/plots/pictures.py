@@ -2,7 +2,7 @@
 
 import base64
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,9 @@ from boundlib.theory.checks import whole_number
 DEPTH = 8
 _SHADES = 10
 _GAP = 0.06  # between tiles, whose side is 1
+_SIDE = 2000  # a tile's side on the axes, where coordinates are whole numbers
+_SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1]])
+_FRAME = "#c5ccd6"
 
 
 def tree_view(
@@ -31,19 +34,19 @@ def tree_view(
     before = trees.nodes[0, :, nodes]
     after = min((trees.nodes[1, :, nodes], trees.turned(1)[:, nodes]), key=lambda each: _moved(before, each))
 
-    points, span = 12 if level > 5 else 32, 2.3 * np.abs(trees.nodes[0, :2]).max() + 0.2
-    traces = [
-        _line(_placed(trees, 1, 0, 48) / side, style("classifier").colour, 2),
-        *_filled([_placed(trees, 1, level, points) / side + _corner(1)], [_brightness(trees, 1, level)], back),
-        _line(_outlines(before, points) / span + _corner(2) + 0.5, "#c5ccd6", 4),
-        _line(_outlines(after, points) / span + _corner(2) + 0.5, style("exact").colour, 1),
+    span = 2.3 * np.abs(trees.nodes[0, :2]).max() + 0.2
+    shapes = [
+        _line([_placed(trees, 1, 0) / side], style("classifier").colour, 2),
+        *_filled([_placed(trees, 1, level) / side + _corner(1)], [_brightness(trees, 1, level)], back),
+        _line([_outlines(before) / span + _corner(2) + 0.5], _FRAME, 4),
+        _line([_outlines(after) / span + _corner(2) + 0.5], style("exact").colour, 1),
     ]
     titles = ["The picture and its root", f"Level {level}: {2**level} ellipses", "In the root's axes (grey: unturned)"]
-    beside = _tiles(traces, {0: turned}, titles, [_grey(back), _grey(back), "#f7f8fa"], height=330)
+    beside = _tiles(shapes, {0: turned}, titles, {_grey(back): [1], "#f7f8fa": [2]}, height=330)
     levels = range(1, DEPTH + 1)
-    outlines = [_placed(trees, 0, each, max(30 - 4 * each, 5)) / side + _corner(each - 1) for each in levels]
-    traces = _filled(outlines, [_brightness(trees, 0, each) for each in levels], back)
-    strip = _tiles(traces, {}, [f"Level {each}" for each in levels], [_grey(back)] * DEPTH, height=160)
+    outlines = [_placed(trees, 0, each) / side + _corner(each - 1) for each in levels]
+    shapes = _filled(outlines, [_brightness(trees, 0, each) for each in levels], back)
+    strip = _tiles(shapes, {}, [f"Level {each}" for each in levels], {_grey(back): range(DEPTH)}, height=160)
     if rotation % 360:
         moved = strong(percent(_moved(before, after)), "exact")
         effect = prose("Turning it by {}° moves them, in the root's axes, by {} of its radius.", f"{rotation:g}", moved)
@@ -59,7 +62,7 @@ def gallery(rows: Sequence[Sequence[np.ndarray]], headings: Sequence[str]) -> Fi
     titles = [
         heading if not place else "" for row, heading in zip(rows, headings, strict=True) for place in range(len(row))
     ]
-    return _tiles([], dict(enumerate(pictures)), titles, ["#fff"] * len(pictures), height=120)
+    return _tiles([], dict(enumerate(pictures)), titles, {}, height=120)
 
 
 def _squared(picture: np.ndarray, fit: bool = True) -> tuple[Image.Image, float]:
@@ -81,15 +84,17 @@ def _moved(before: np.ndarray, after: np.ndarray) -> float:
     return float(np.hypot(*(before[:2] - after[:2])).mean())
 
 
-def _outlines(nodes: np.ndarray, points: int) -> np.ndarray:
-    """[node, point, xy] from a column of numbers for each node."""
-    angle = np.linspace(0, 2 * np.pi, points + 1)[:, None]
-    return nodes[0:2].T[:, None] + nodes[2:4].T[:, None] * np.cos(angle) + nodes[4:6].T[:, None] * np.sin(angle)
+def _outlines(nodes: np.ndarray) -> np.ndarray:
+    """[node, point, xy] of cubic Bézier arcs round each ellipse, from a column of numbers for each node."""
+    arcs = 4 if nodes.shape[1] <= 32 else 2  # two stray by 2 % of the radius, which is not seen in small ellipses
+    ends, handle = np.exp(2j * np.pi * np.arange(arcs) / arcs), 4j / 3 * np.tan(np.pi / 2 / arcs)
+    circle = np.roll(np.outer(ends, [1 - handle, 1, 1 + handle]), -1).ravel()[np.r_[: 3 * arcs, 0], None]
+    return nodes[0:2].T[:, None] + nodes[2:4].T[:, None] * circle.real + nodes[4:6].T[:, None] * circle.imag
 
 
-def _placed(trees: Trees, picture: int, level: int, points: int) -> np.ndarray:
+def _placed(trees: Trees, picture: int, level: int) -> np.ndarray:
     """`_outlines` in the picture, measured in pixels from its corner."""
-    return _outlines(np.hstack(trees.ellipses(picture, level)[:3]).T, points) + 0.5
+    return _outlines(np.hstack(trees.ellipses(picture, level)[:3]).T) + 0.5
 
 
 def _brightness(trees: Trees, picture: int, level: int) -> np.ndarray:
@@ -100,18 +105,22 @@ def _corner(tile: int) -> np.ndarray:
     return np.array([tile * (1 + _GAP), 0])
 
 
-def _path(groups: Sequence[np.ndarray]) -> Json:
-    """Groups of separate outlines as one trace.
+def _shape(groups: Sequence[np.ndarray], step: str = "C%d,%d %d,%d %d,%d", **look: Any) -> Json:
+    """Groups of closed outlines as one SVG path, which plotly draws several times as fast as traces."""
+    path = "".join(
+        (f"M%d,%d{step * ((each.shape[1] - 1) // step.count(','))}Z" * len(each))
+        % tuple((_SIDE * each).round().ravel().tolist())
+        for each in groups
+    )
+    return {"type": "path", "path": path, "fillrule": "nonzero", "line": {"width": 0}} | look
 
-    Plotly makes an element of each outline that has a line of its own, but only one of a fill, and that is quick.
-    """
-    gaps = [np.concatenate([outlines, np.nan * outlines[:, :1]], axis=1) for outlines in groups]
-    x, y = np.concatenate([each.reshape(-1, 2) for each in gaps]).round(3).T
-    return {"type": "scatter", "x": x, "y": y, "hoverinfo": "skip", "showlegend": False}
+
+def _line(groups: Sequence[np.ndarray], colour: str, width: float) -> Json:
+    return _shape(groups, line={"color": colour, "width": width})
 
 
-def _line(outlines: np.ndarray, colour: str, width: float) -> Json:
-    return {"mode": "lines", "line": {"color": colour, "width": width}} | _path([outlines])
+def _squares(tiles: Iterable[int], **look: Any) -> Json:
+    return _shape([np.array([_corner(tile) + _SQUARE for tile in tiles])], "L%d,%d", **look)
 
 
 def _grey(tone: float) -> str:
@@ -119,49 +128,41 @@ def _grey(tone: float) -> str:
 
 
 def _filled(levels: Sequence[np.ndarray], brightness: Sequence[np.ndarray], back: float) -> list[Json]:
-    """Ellipses that stand out from the background as their parts of the object do, with a trace for each shade."""
+    """Ellipses that stand out from the background as their parts of the object do, with a shape for each shade."""
     shades, far = [np.ceil(_SHADES * each) for each in brightness], 0 if back > 127 else 255
-    traces = [
-        _path([outlines[own == shade] for outlines, own in zip(levels, shades, strict=True)])
-        | {"mode": "none", "fill": "toself", "fillcolor": _grey(back + (far - back) * min(shade / _SHADES, 1))}
+    shapes = [
+        _shape(
+            [outlines[own == shade] for outlines, own in zip(levels, shades, strict=True)],
+            fillcolor=_grey(back + (far - back) * min(shade / _SHADES, 1)),
+        )
         for shade in np.unique(np.concatenate(shades))
     ]
     edged = [outlines for outlines in levels if len(outlines) <= (64 if len(levels) == 1 else 16)]
-    pen = {"mode": "lines", "line": {"color": _grey((back + 127) / 2), "width": 0.5}}
-    return traces + ([pen | _path(edged)] if edged else [])
+    return shapes + ([_line(edged, _grey((back + 127) / 2), 0.5)] if edged else [])
 
 
 def _tiles(
-    traces: list[Json], pictures: dict[int, np.ndarray], titles: Sequence[str], backs: Sequence[str], height: int
+    shapes: list[Json],
+    pictures: dict[int, np.ndarray],
+    titles: Sequence[str],
+    backs: Mapping[str, Iterable[int]],
+    height: int,
 ) -> Figure:
-    """Traces over a row of square tiles, some of which hold a picture. y runs downwards, as in a picture."""
-    lefts = np.arange(len(titles)) * (1 + _GAP)
-    under: dict[str, Any] = {"xref": "x", "yref": "y", "layer": "below"}
+    """Shapes over a row of square tiles, which hold a picture or have a colour. y runs downwards, as in a picture."""
+    lefts = _SIDE * (1 + _GAP) * np.arange(len(titles))
     shapes = [
-        under | {"type": "rect", "x0": x, "x1": x + 1, "y0": 0, "y1": 1, "fillcolor": back, "line": {"width": 0}}
-        for tile, (x, back) in enumerate(zip(lefts, backs, strict=True))
-        if tile not in pictures
+        *(_squares(tiles, fillcolor=colour) for colour, tiles in backs.items()),
+        *shapes,
+        _squares(range(len(titles)), line={"color": _FRAME, "width": 1}),
     ]
-    frames = [
-        under | {"type": "rect", "x0": x, "x1": x + 1, "y0": 0, "y1": 1, "line": {"color": "#c5ccd6", "width": 1}}
-        for x in lefts
-    ]
-    images = [
-        under | {"source": _png(tones), "x": lefts[tile], "y": 0, "sizex": 1, "sizey": 1}
-        for tile, tones in pictures.items()
-    ]
-    words: Json = {
-        "type": "scatter",
-        "mode": "text",
-        "x": lefts,
-        "y": 0 * lefts,
-        "text": [escape(each) for each in titles],
-    }
+    placed = {"xref": "x", "yref": "y", "layer": "below", "y": 0, "sizex": _SIDE, "sizey": _SIDE}
+    images = [placed | {"source": _png(tones), "x": lefts[tile]} for tile, tones in pictures.items()]
+    words: Json = {"type": "scatter", "mode": "text", "x": lefts, "y": 0 * lefts, "text": list(map(escape, titles))}
     words |= {"textposition": "top right", "textfont": {"color": INK}, "cliponaxis": False, "hoverinfo": "skip"}
-    x = {"visible": False, "range": [-0.01, lefts[-1] + 1.01], "constrain": "domain"}
-    y = {"visible": False, "range": [1.01, -0.01], "scaleanchor": "x", "constrain": "domain"}
-    layout = {"shapes": shapes + frames, "images": images, "margin": {"l": 4, "r": 4, "t": 26, "b": 4}}
-    return figure([*traces, words], x, y, height=height, wide=True, showlegend=False, **layout)
+    x = {"visible": False, "range": [-0.01 * _SIDE, lefts[-1] + 1.01 * _SIDE], "constrain": "domain"}
+    y = {"visible": False, "range": [1.01 * _SIDE, -0.01 * _SIDE], "scaleanchor": "x", "constrain": "domain"}
+    layout = {"shapes": shapes, "images": images, "margin": {"l": 4, "r": 4, "t": 26, "b": 4}}
+    return figure([words], x, y, height=height, wide=True, showlegend=False, **layout)
 
 
 def _png(tones: np.ndarray) -> str:

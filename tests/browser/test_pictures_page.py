@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from benchmarks.visitor import figures, settle
+from benchmarks.visitor import figures, settle, until
 
 
 def test_the_sliders_redraw_the_tree_and_the_bounds(visit):
@@ -21,6 +21,5 @@ def test_the_sliders_redraw_the_tree_and_the_bounds(visit):
     bounds.locator("input[name=variability]").fill("2")
     expect(bounds.locator(".bl-answer")).not_to_contain_text("cross-fitted")  # the model comes first
     bounds.get_by_role("button", name="Cancel").click()
-    changed = [old != new for old, new in zip(before, figures(page), strict=True)]
-    assert (changed[0], changed[-3:]) == (True, [True] * 3)
+    until(lambda: all(figures(page)[at] != before[at] for at in (0, -3, -2, -1)))  # those out of sight come last
     expect(page.locator(".bl-status[data-kind=error]:visible")).to_have_count(0)

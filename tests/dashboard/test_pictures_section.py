@@ -7,7 +7,7 @@ from scipy.spatial.distance import cdist
 from boundlib import Dataset, Distances, analyze, drawn, paper_experiment
 from boundlib.dashboard import State, pictures
 from boundlib.plots.paper import bounds_figure, entropy_figure
-from boundlib.plots.pictures import tree_view
+from boundlib.plots.pictures import _outlines, tree_view
 from boundlib.plots.style import percent
 from boundlib.plots.view import table_html
 
@@ -20,6 +20,17 @@ def study():
     data = small(variability=2)
     labels = [HOSTILE + label for label in data.labels["faces"]]
     return analyze(Dataset("mine", {HOSTILE: data.sources["faces"], "ink": data.sources["signatures"]}, labels))
+
+
+@pytest.mark.parametrize(("count", "slack"), [(1, 3e-4), (64, 0.02)])
+def test_the_drawn_arcs_follow_their_ellipses(count, slack):
+    nodes = np.random.default_rng(0).normal(size=(6, count))
+    points, t = _outlines(nodes)[0], np.linspace(0, 1, 20)[:, None]
+    basis = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
+    drawn = np.vstack([basis @ points[at : at + 4] for at in range(0, len(points) - 1, 3)])
+    on_circle = np.linalg.solve(nodes[2:, 0].reshape(2, 2).T, (drawn - nodes[:2, 0]).T)
+    assert np.hypot(*on_circle) == pytest.approx(1, abs=slack)
+    assert np.ptp(np.unwrap(np.arctan2(*on_circle))) == pytest.approx(2 * np.pi)
 
 
 def test_the_curves_end_where_the_table_says(study):

@@ -11,7 +11,7 @@ function buildBlock(part, { heading, figure, table }, newPlot, ask) {
   const body = figure ? newPlot() : { node: make("div.bl-text") };
   const exports = make("span.bl-exports");
   if (figure) exports.append(button("SVG", () => body.save(name, "svg")), button("PNG", () => body.save(name, "png")));
-  if (figure || table) exports.append(button("CSV", () => ask({ do: "export", part, heading, name: `${name}.csv` })));
+  if (table) exports.append(button("CSV", () => ask({ do: "export", part, heading, name: `${name}.csv` })));
   const node = part === "details"
     ? make("details.bl-fold", {}, make("summary", {}, heading), exports, body.node)
     : make("section.bl-card", {}, make("header", {}, make("h3", {}, heading), exports), body.node);
