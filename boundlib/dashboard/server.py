@@ -52,6 +52,7 @@ class _OwnPython(KernelSpecManager):
     def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
         spec = super().get_kernel_spec(kernel_name)
         spec.argv = [*spec.argv, "--HistoryManager.enabled=False", "--IPKernelApp.log_level=ERROR"]
+        spec.env = {"OPENBLAS_NUM_THREADS": "1"} | spec.env  # its idle threads spin, and take the cores from the page
         return spec
 
 

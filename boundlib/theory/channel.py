@@ -73,7 +73,8 @@ class Channel:
     @cached_property
     def bayes_error(self) -> float:
         """The least error of any rule."""
-        return float(self.weights @ self._distortion(self.posterior).min(1))
+        distortion = self._distortion(self.posterior)  # argmin is much quicker than min along short rows
+        return float(self.weights @ distortion[np.arange(len(distortion)), distortion.argmin(1)])
 
     @property
     def chance_error(self) -> float:

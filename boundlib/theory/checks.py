@@ -12,9 +12,10 @@ def stochastic_rows(table: ArrayLike, name: str) -> np.ndarray:
     if rows.ndim != 2 or 0 in rows.shape:
         raise ValueError(f"the {name} has shape {rows.shape}; it must be a table with at least one row")
     sums = rows.sum(1)
+    negative = rows.min(1) < -1e-7 if rows.min() < 0 else np.False_  # the minimum of each row is slow to find
     for bad, fault in [
         (~np.isfinite(sums), "holds NaN or infinity; fill in or remove that row"),
-        (rows.min(1) < -1e-7, "holds a negative number; probabilities lie between 0 and 1"),
+        (negative, "holds a negative number; probabilities lie between 0 and 1"),
         (np.abs(sums - 1) > _SLACK, "sums to {:.6g}; divide each row by its sum"),
     ]:
         if bad.any():
