@@ -6,7 +6,10 @@ from importlib import import_module
 
 from joblib import cpu_count
 
-TOPICS = ["curve", "analysis", "accuracy", "scale", "pictures", "companions", "command", "page", "classroom"]
+TOPICS = [
+    *["curve", "analysis", "accuracy", "scale", "pictures", "companions", "command"],
+    *["page", "sliders", "classroom"],  # in a browser
+]
 
 if __name__ == "__main__":
     topics = sys.argv[1:] or TOPICS

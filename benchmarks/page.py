@@ -1,5 +1,8 @@
-"""The dashboard in Chromium: how soon it draws, how soon it follows a slider, and what one visitor costs."""
+"""The dashboard in Chromium: how soon it draws, and what one visitor costs."""
 
+import os
+import tempfile
+import threading
 import time
 from collections.abc import Iterator
 
@@ -7,36 +10,11 @@ import numpy as np
 from playwright.sync_api import Browser, Page
 
 from benchmarks.visitor import Server, chromium, go_to, leave, serving, settle
+from boundlib.dashboard.examples import example_study
 from boundlib.data.examples import EXAMPLES
 
-SLIDERS = {"Theory check": "spread", "Per-source bounds": "odds", "Ensemble gain": "looks", "Redundancy": "depth"}
-
-# Steps a slider to and fro, and times each step from the input event to the end of the frame that shows its result.
-_DRAG = """async (input) => {
-    const times = [];
-    for (let way = 1; times.length < 80; ) {
-        if (+input.value >= +input.max) way = -1;
-        if (+input.value <= +input.min) way = 1;
-        input.stepUp(way);
-        const start = performance.now();
-        const drawn = new Promise((resolve) => input.closest(".bl-panel").addEventListener(
-            "boundlib-drawn", (event) => event.detail.current && resolve()));
-        input.dispatchEvent(new Event("input"));
-        await drawn;
-        await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
-        times.push(performance.now() - start);
-        await new Promise((resolve) => setTimeout(resolve, 30));
-    }
-    return times;
-}"""
-_UNTIL_PROGRESS = """async (input) => {
-    const status = input.closest(".bl-panel").querySelector(".bl-status"), start = performance.now();
-    input.stepUp(3);
-    input.dispatchEvent(new Event("input"));
-    while (!status.checkVisibility({visibilityProperty: true}) && performance.now() - start < 5000)
-        await new Promise(requestAnimationFrame);
-    return performance.now() - start;
-}"""
+SECTIONS = ["Theory check", "Per-source bounds", "Ensemble gain", "Redundancy", "Pictures"]
+_ONE_CORE = "os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])" if hasattr(os, "sched_setaffinity") else ""
 _NOTE_FIRST_FIGURE = """addEventListener("boundlib-drawn", function look() {
     if (document.querySelector(".bl-plot .main-svg")) window.firstFigure ??= performance.now();
     else requestAnimationFrame(look);
@@ -61,45 +39,39 @@ def _first_figure(browser: Browser, server: Server) -> str:
     return f"{np.median(times):.1f} s"
 
 
-def _sliders(page: Page) -> Iterator[tuple[str, str, str]]:
-    for title, name in SLIDERS.items():
-        go_to(page, title)
-        settle(page)
-        slider = page.locator(f"input[name={name}]:visible")
-        if name == "depth":  # each new depth is a refit, so fit them all first
-            slider.evaluate(_DRAG)
-            title += " (trees already fitted)"
-        median, tail = np.percentile(slider.evaluate(_DRAG), [50, 95])
-        yield f"Slider to redrawn figures, {title}: 95th percentile", f"{tail:.0f} ms (median {median:.0f})", "50 ms"
-    go_to(page, "Per-source bounds")
-    wait = page.locator("input[name=noise]:visible").evaluate(_UNTIL_PROGRESS)
-    yield "A refit shows its progress after", f"{wait:.0f} ms", "200 ms"
-
-
 def _tour(page: Page, server: Server) -> float:
-    """The peak memory of a kernel whose visitor opens every section on every example."""
+    """The peak megabytes of the server and its kernels, while a visitor opens every section on every example."""
+    peak, over = server.megabytes(), threading.Event()
+
+    def watch() -> None:
+        nonlocal peak
+        while not over.wait(0.25):
+            peak = max(peak, server.megabytes())
+
+    threading.Thread(target=watch, daemon=True).start()
     for key in reversed(EXAMPLES):
         go_to(page, "Per-source bounds")
         page.locator("select[name=example]").select_option(key)
         page.wait_for_function("key => (new URL(location).searchParams.get('example') ?? 'digits') === key", arg=key)
-        for title in [*SLIDERS, "Pictures"]:
+        for title in SECTIONS:
             go_to(page, title)
             settle(page)
-    return max(kernel.memory_info().rss for kernel in server.kernels()) / 1e6
+    over.set()
+    return peak
 
 
 def run() -> Iterator[tuple[str, str, str]]:
     with chromium() as browser:
+        with tempfile.TemporaryDirectory() as empty:  # so that every example is analysed
+            setup = f"import os\nos.environ['BOUNDLIB_CACHE'] = {empty!r}\nserver.PREHEATED = 0\n"
+            with serving(setup + _ONE_CORE) as server:
+                page, _ = _arrive(browser, server)
+                page.set_default_timeout(300_000)
+                memory = f"{_tour(page, server):,.0f} MB"
+                yield "Peak memory on one core, over every section of every example", memory, "1,000 MB"
+                leave(page)
+        example_study("digits")  # as after the server's first run
         with serving() as server:
-            page, _ = _arrive(browser, server)
-            page.set_default_timeout(300_000)
-            memory = _tour(page, server)  # which also fills the caches
-            yield "One visitor's kernel, after every section on every example", f"{memory:,.0f} MB", "1,000 MB"
-            leave(page)
-            page, _ = _arrive(browser, server)
-            time.sleep(10)
-            yield from _sliders(page)
-            leave(page)
             yield "Page request to first figure, preheated", _first_figure(browser, server), "2 s"
         with serving("server.PREHEATED = 0") as server:
             yield "Page request to first figure, with no preheated kernel", _first_figure(browser, server), "5 s"
