@@ -49,8 +49,8 @@ def read_delimited(name: str, data: bytes, reading: Reading) -> Table:
     """Judge the dialect and the layout from the first lines, then let pandas parse the rest."""
     lines = max(data.count(b"\n"), data.count(b"\r"))
     limits.ROWS.check(lines - 1, "it")
-    detected = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_UNICODE + _CODE_PAGES)
-    encoding = reading.encoding or detected["encoding"]
+    known = _UNICODE + _CODE_PAGES
+    encoding = reading.encoding or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=known)["encoding"]
     if encoding is None:
         raise ValueError("it is not text, nor any other format that can be read; save it as CSV, Excel or Parquet")
     text = io.TextIOWrapper(io.BytesIO(data), encoding)

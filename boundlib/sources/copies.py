@@ -85,18 +85,6 @@ def near_copy_codes(table: np.ndarray) -> np.ndarray:
     return _components(pairs[0], pairs[1], len(table))
 
 
-def runs_on(table: np.ndarray, labels: np.ndarray) -> bool:
-    """Whether a row is much more like the one before than like others of its class, as in a recording."""
-    head, labels = table[:5000, :200], labels[:5000]
-    head = head[:, (np.diff(np.sort(head, axis=0), axis=0) > 0).sum(0) >= 20]
-    same = np.flatnonzero(np.diff(labels) == 0)
-    if head.shape[1] < 3 or len(same) < 50:
-        return False
-    shuffled = np.lexsort((np.random.default_rng(0).random(len(labels)), labels))
-    near, far = np.abs(head[same + 1] - head[same]).mean(0), np.abs(np.diff(head[shuffled], axis=0)).mean(0)
-    return bool(np.median(near / far) < 0.5)
-
-
 def _components(first: np.ndarray, second: np.ndarray, rows: int) -> np.ndarray:
     links = coo_array((np.ones(len(first)), (first, second)), (rows, rows))
     return csgraph.connected_components(links, directed=False)[1].astype(np.int64)

@@ -12,10 +12,11 @@ from boundlib.data import limits
 from boundlib.data.dataset import Dataset, Progress, Votes
 from boundlib.data.labels import class_names, clean_labels, counted, quoted
 from boundlib.sources.columns import Columns
-from boundlib.sources.copies import copy_codes, joined, near_copy_codes, row_codes, runs_on, value_codes
+from boundlib.sources.copies import copy_codes, joined, near_copy_codes, row_codes, value_codes
 from boundlib.sources.encoding import Source, checked, encode, take
 from boundlib.sources.folds import Folds
 from boundlib.sources.identifiers import Inspector
+from boundlib.sources.recordings import leaking_stretches, running_columns
 from boundlib.sources.workers import stretch
 
 _RARE = 5
@@ -85,10 +86,18 @@ def prepare(data: Dataset, seed: int, progress: Progress) -> Sample:
     ]
     groups = joined([_group_codes(data.groups, labelled), *named])
     grouped = bool(groups.max() + 1 < 0.9 * len(groups))
-    folds, fold_notes = _deal(list(sources.values()), labels, groups, seed)
-    notes += [note for source in sources.values() for note in source.notes] + fold_notes
-    if grouped and data.groups is None:
+    tables = [side_by_side(list(each.tables.values())) for each in sources.values() if not isinstance(each.raw, Votes)]
+    units, original, copy_notes = _with_copies(tables, labels, groups)
+    notes += [note for source in sources.values() for note in source.notes] + copy_notes
+    if data.groups is None and grouped:
         notes.append(f"Rows that share an ID were held out together, in {counted(int(groups.max()) + 1, 'group')}.")
+    elif data.groups is None:
+        stretches, recording_notes = _stretches(tables, labels, units)
+        units, grouped = (units, False) if stretches is None else (stretches, True)
+        notes += recording_notes
+    if units.max() == 0:
+        raise ValueError("all rows are in one group, so none can be held out; give at least two groups")
+    folds = Folds.deal(labels, units, original, seed)
     spread = pd.Series(folds.units).groupby(labels).nunique().to_numpy()
     unit = "group" if grouped else "row"
     if spread.max() == 1:
@@ -120,9 +129,10 @@ def _group_codes(groups: Any, labelled: np.ndarray) -> np.ndarray:
     return value_codes(np.asarray(groups, object).reshape(-1)[labelled])
 
 
-def _deal(sources: list[Source], labels: np.ndarray, groups: np.ndarray, seed: int) -> tuple[Folds, list[str]]:
-    """Copies in any source share a fold. Copies in all of them, label included, are trained on once."""
-    tables = [side_by_side(list(each.tables.values())) for each in sources if not isinstance(each.raw, Votes)]
+def _with_copies(
+    tables: list[np.ndarray], labels: np.ndarray, groups: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, list[str]]:
+    """Copies in any source share a unit. Of copies in all of them, label included, only the first is an original."""
     copies = joined([np.arange(len(labels)), *map(copy_codes, tables)])
     original, notes = np.ones(len(labels), bool), []
     if copies.max() + 1 < len(labels):
@@ -136,14 +146,22 @@ def _deal(sources: list[Source], labels: np.ndarray, groups: np.ndarray, seed: i
     if merged := int(units.max() - with_near.max()):
         notes.append(f"All but equal to other rows: {counted(merged, 'row')}. Each is held out with its like.")
         units = with_near
-    if units.max() + 1 > 0.5 * len(labels) and any(runs_on(table, labels) for table in tables):
-        notes.append(
-            "Neighbouring rows are much alike, as in a recording. The floor holds for more rows among these; "
-            "for new recordings it may be far higher, so give each row's recording as its group."
-        )
-    if units.max() == 0:
-        raise ValueError("all rows are in one group, so none can be held out; give at least two groups")
-    return Folds.deal(labels, units, original, seed), notes
+    return units, original, notes
+
+
+def _stretches(tables: list[np.ndarray], labels: np.ndarray, units: np.ndarray) -> tuple[np.ndarray | None, list[str]]:
+    """Larger units, if the rows are from recordings and their neighbours give them away."""
+    firsts, notes = np.unique(units, return_index=True)[1], []
+    for table in tables:
+        if not len(columns := running_columns(table, labels, firsts)):
+            continue
+        alike = "Neighbouring rows are much alike, as in a recording"
+        advice = "For new recordings the floor may be higher; give each row's recording as its group."
+        notes = [f"{alike}. {advice}"]
+        if (codes := leaking_stretches(table[np.ix_(firsts, columns)], labels[firsts])) is not None:
+            held = f"so they were held out in {codes.max() + 1:,} long stretches"
+            return codes[units], [f"{alike}, and would give each other's labels away, {held}. {advice}"]
+    return None, notes
 
 
 def _index(raws: list[Any], labelled: np.ndarray) -> pd.Index:

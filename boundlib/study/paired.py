@@ -117,6 +117,5 @@ class PairedStudy(Study):
             table = self.features(name)
             jitter = np.random.default_rng([seed, self.names.index(name)]).standard_normal(table.shape, np.float32)
             sources[name] = table[kept] + np.float32(noise) * table.std(0) * jitter[kept]
-        grouped = folds.units.max() + 1 < self.rows
-        labels, groups = np.array(self.classes)[folds.labels[kept]], folds.units[kept] if grouped else None
+        labels, groups = np.array(self.classes)[folds.labels[kept]], folds.units[kept]
         return PairedStudy(Dataset(self.data.name, sources, labels, groups), seed, {}, progress)

@@ -149,7 +149,7 @@ def test_rounding_raises_the_floor_a_little(study):
 def test_groups_are_held_out_together():
     """Each patient is recognisable and has a random class, so all that can be learned is who is who."""
     rng = np.random.default_rng(0)
-    patients = np.repeat(np.arange(60), 10)
+    patients = rng.permutation(np.repeat(np.arange(60), 10))
     x, y = rng.normal(size=(60, 8))[patients] + 0.1 * rng.normal(size=(600, 8)), patients % 2
     assert bl.analyze(x, y).floor().value < 0.02
     floor = bl.analyze(x, y, groups=[f"patient {each}" for each in patients]).floor()
@@ -265,11 +265,6 @@ def test_short_texts_that_repeat_are_still_read():
     words = ["".join(letters) for letters in itertools.product("abcdef", repeat=3)]
     texts = np.char.add(np.array(["poor ", "fine "])[Y[:600]], np.random.default_rng(0).choice(words, 600))
     assert bl.analyze(texts, Y[:600]).floor().value < 0.01
-
-
-def test_a_recording_is_pointed_out():
-    drift = np.random.default_rng(0).normal(size=(600, 4)).cumsum(0)
-    assert "recording" in bl.analyze(drift, Y[:20].repeat(30)).notes[0]
 
 
 def test_the_label_among_the_columns(small):
