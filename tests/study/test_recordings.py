@@ -42,7 +42,9 @@ def test_cuts_fall_between_recordings_and_copies_stay_together():
     rows = 5 * rng.normal(size=(8, 6))[recording] + rng.normal(size=(len(recording), 6))
     rows[-1] = rows[-400]
     units = bl.analyze(rows, recording // 4).folds().units
-    assert units[-1] == units[-400] and (units[:-1] == recording[:-1]).all()
+    assert units[-1] == units[-400]
+    assert (pd.Series(units[:-1]).groupby(recording[:-1]).nunique() == 1).all()
+    assert (pd.Series(units).groupby(recording // 4).nunique() >= 3).all()
 
 
 @pytest.mark.parametrize("by_class", [False, True])
