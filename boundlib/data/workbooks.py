@@ -3,6 +3,8 @@
 import io
 import re
 import zipfile
+from collections.abc import Iterator
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
@@ -13,6 +15,8 @@ from boundlib.data.delimited import Reading
 from boundlib.data.headers import find_layout
 from boundlib.data.labels import as_name, quoted
 from boundlib.data.tables import Table, tidy
+
+_ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
 
 def check_sheets(archive: zipfile.ZipFile) -> None:
@@ -36,10 +40,10 @@ def from_workbook(name: str, data: bytes, reading: Reading) -> Table:
             raise ValueError(f"it has no sheet {reading.sheet!r}; choose among {quoted(titles)}")
         wanted = [reading.sheet] if reading.sheet else titles
         sheets = pd.read_excel(book, wanted, header=None, dtype=object, na_filter=False)
-    except CalamineError as error:
+        largest = max(sheets, key=lambda title: sheets[title].size)
+        grid = _unmerged(sheets[largest].to_numpy(copy=True), book, largest, data)
+    except (CalamineError, ElementTree.ParseError) as error:
         raise ValueError(f"it is damaged, or locked with a password ({error}); save it again") from error
-    largest = max(sheets, key=lambda title: sheets[title].size)
-    grid = _unmerged(sheets[largest].to_numpy(copy=True), book, largest)
     rows = [row for row in grid if any(str(cell).strip() for cell in row)]
     if not rows:
         raise ValueError("it is empty")
@@ -52,11 +56,39 @@ def from_workbook(name: str, data: bytes, reading: Reading) -> Table:
     return tidy(name, cells.mask(cells == "").infer_objects(), layout.names, notes, decimal)
 
 
-def _unmerged(cells: np.ndarray, book: pd.ExcelFile, title: str) -> np.ndarray:
+def _unmerged(cells: np.ndarray, book: pd.ExcelFile, title: str, data: bytes) -> np.ndarray:
     """A cell that is merged down a column holds for each of its rows."""
+    from python_calamine import MergedCellsNotSupported
+
     if (cells[len(cells) // 2 :] == "").any():  # finding the merged cells reads the sheet again
-        sheet = book.book.get_sheet_by_name(title, load_merged_cells=True)
-        for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
+        try:
+            merged = book.book.get_sheet_by_name(title, load_merged_cells=True).merged_cell_ranges
+        except MergedCellsNotSupported:
+            merged = _merged_in_ods(data, title)
+        for (top, left), (bottom, right) in merged:
             if left == right < cells.shape[1] and top < len(cells):
                 cells[top : bottom + 1, left] = cells[top, left]
     return cells
+
+
+def _merged_in_ods(data: bytes, title: str) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]:
+    """The corners of each merged range, which calamine does not read from OpenDocument."""
+    content = zipfile.ZipFile(io.BytesIO(data)).read("content.xml")
+    if not re.search(rb"number-rows-spanned=.(?!1\D)", content):
+        return
+
+    def number(element: ElementTree.Element, of: str) -> int:
+        return int(element.get(f"{_ODS}number-{of}", 1))
+
+    sheet, top = None, 0
+    for event, element in ElementTree.iterparse(io.BytesIO(content), ("start", "end")):
+        if event == "start" and element.tag == f"{_ODS}table":
+            sheet, top = element.get(f"{_ODS}name"), 0
+        elif event == "end" and element.tag == f"{_ODS}table-row":
+            left = 0
+            for cell in element if sheet == title else ():
+                if (rows := number(cell, "rows-spanned")) > 1:
+                    yield (top, left), (top + rows - 1, left + number(cell, "columns-spanned") - 1)
+                left += number(cell, "columns-repeated")
+            top += number(element, "rows-repeated")
+            element.clear()

@@ -7,6 +7,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+import xlwt
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -73,11 +74,14 @@ def test_random_dialects(seed, encoding, marks, end, quoting, gap, title, header
     assert bool(title) == any("above the table" in note for note in data.notes)
 
 
-@pytest.mark.parametrize("suffix", ["xlsx", "parquet", "csv"])
+@pytest.mark.parametrize("suffix", ["xlsx", "ods", "parquet", "csv"])
 def test_formats_agree(suffix):
     frame = pd.DataFrame({"x": [1.5, np.nan, 3, 4], "n": [1, 2, 3, 4], "word": ["a", None, "None", "-"]})
     buffer = io.BytesIO()
-    getattr(frame, {"xlsx": "to_excel"}.get(suffix, f"to_{suffix}"))(buffer, index=False)
+    if engine := {"xlsx": "openpyxl", "ods": "odf"}.get(suffix):
+        frame.to_excel(buffer, index=False, engine=engine)
+    else:
+        getattr(frame, f"to_{suffix}")(buffer, index=False)
     read = read_table(File("wrong.suffix", buffer.getvalue()))
     assert read.fillna(0).to_dict("list") == {"x": [1.5, 0, 3, 4], "n": [1, 2, 3, 4], "word": ["a", 0, "None", "-"]}
 
@@ -234,6 +238,30 @@ def test_merged_labels_and_an_average_under_them():
     book.active.merge_cells("B8:B13")
     book.save(buffer := io.BytesIO())
     assert list(load(File("book.xlsx", buffer.getvalue())).labels) == ["a"] * 6 + ["b"] * 6
+
+
+def test_merged_labels_in_opendocument_reach_only_their_own_sheet():
+    frame = pd.DataFrame({"kind": ["a"] * 5 + ["b"] * 7, "mass": np.arange(12) + 0.5, "age": [3, None] * 6})
+    with pd.ExcelWriter(buffer := io.BytesIO(), engine="odf") as book:
+        frame[:4].to_excel(book, sheet_name="Draft", index=False)
+        blanked = frame.assign(kind=frame.kind.drop_duplicates())
+        blanked.to_excel(book, sheet_name="Data", index=False, startrow=2, startcol=1)
+        for title, row, column, rows in ("Draft", 3, 2, 2), ("Data", 3, 1, 5), ("Data", 8, 1, 7):
+            book.sheets[title].childNodes[row].childNodes[column].setAttribute("numberrowsspanned", rows)
+    read = read_table(File("book.ods", buffer.getvalue()))
+    assert read.fillna(0).to_dict("list") == frame.fillna(0).to_dict("list")
+
+
+def test_an_old_excel_file_with_dates_and_merged_labels():
+    book, days = xlwt.Workbook(), pd.date_range("2024-02-26", periods=12)
+    sheet = book.add_sheet("Data")
+    for row, cell in enumerate(["day", *days]):
+        sheet.write(row, 0, cell, xlwt.easyxf(num_format_str="DD/MM/YY"))
+    for top, bottom, cell in (0, 0, "kind"), (1, 5, "a"), (6, 12, "b"):
+        sheet.write_merge(top, bottom, 1, 1, cell)
+    book.save(buffer := io.BytesIO())
+    read = read_table(File("book.xls", buffer.getvalue()))
+    assert read.to_dict("list") == {"day": list(days), "kind": ["a"] * 5 + ["b"] * 7}
 
 
 @pytest.mark.parametrize(
