@@ -1,13 +1,14 @@
 """Every slider of the dashboard and the lessons, in Chromium: how soon the figures follow, or progress shows."""
 
+import io
 import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from playwright.sync_api import Page
+from playwright.sync_api import Browser, Page
 
-from benchmarks.visitor import chromium, leave, serving, settle
+from benchmarks.visitor import chromium, go_to, leave, serving, settle
 from boundlib.dashboard.examples import example_study
 
 
@@ -44,6 +45,7 @@ CASES = [
     Case("Lesson 8, a far class", "lessons/8-directions.ipynb", "far", "far"),
     Case("Lesson 9", "lessons/9-no-labels.ipynb", "count", refits="classes distance count"),
 ]
+UPLOADS = [(100_000, 10), (20_000, 100)]
 
 # Steps a slider to and fro. Each step is timed from its input event to the end of the frame that shows its result,
 # or, with `progress`, a progress bar if that comes first.
@@ -96,13 +98,39 @@ def _measure(page: Page, case: Case) -> Iterator[tuple[str, str, str]]:
         yield f"{case.title}: figures follow", f"{', '.join(tails)} ms", "50 ms"
 
 
+def _upload(page: Page, rows: int, classes: int) -> Iterator[tuple[str, str, str]]:
+    """Three sources of ten columns, from the click on Analyse to the verdict, and then their sliders."""
+    rng = np.random.default_rng(rows)
+    labels = rng.integers(classes, size=rows)
+    means = rng.normal(size=(3, classes, 10)) * 0.15 * np.log(classes)
+    a, b, c = means[:, labels] + rng.normal(size=(3, rows, 10))
+    np.savez(file := io.BytesIO(), a=a, b=b, c=c, label=labels)
+    page.locator(".bl-upload:not(.bl-predictions) input[name=files]").set_input_files(
+        {"name": "large.npz", "mimeType": "application/zip", "buffer": file.getvalue()}
+    )
+    page.get_by_role("button", name="Analyse").click()
+    title, start = f"An upload of {rows:,} rows × {classes} classes", time.perf_counter()
+    page.locator(".bl-result .bl-answer").wait_for()
+    yield f"{title}: Analyse to verdict", f"{time.perf_counter() - start:.0f} s", ""
+    for section, panel, slider in ("Per-source bounds", "sources", "odds"), ("Ensemble gain", "ensemble", "looks"):
+        go_to(page, section)
+        yield from _measure(page, Case(title, "", panel, slider))
+
+
+def _open(browser: Browser, address: str) -> Page:
+    page = browser.new_context(viewport={"width": 1440, "height": 900}).new_page()
+    page.set_default_timeout(300_000)
+    page.goto(address)
+    return page
+
+
 def run() -> Iterator[tuple[str, str, str]]:
     for key in "digits", "drawn", "simulated":  # as after the server's first run
         example_study(key)
     with chromium() as browser, serving() as server:
         for case in CASES:
-            page = browser.new_context(viewport={"width": 1440, "height": 900}).new_page()
-            page.set_default_timeout(300_000)
-            page.goto(server.url + case.address)
-            yield from _measure(page, case)
+            yield from _measure(page := _open(browser, server.url + case.address), case)
+            leave(page)
+        for rows, classes in UPLOADS:
+            yield from _upload(page := _open(browser, server.url + "?section=upload"), rows, classes)
             leave(page)

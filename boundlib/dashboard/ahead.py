@@ -12,13 +12,12 @@ from boundlib.study.study import Study
 
 Settings = dict[str, Any]
 _PAUSE = 0.2  # seconds, in which this view goes out to the browser
-_SMALL_CELLS = 200_000
 
 
 def drawing_ahead(
     view: Callable[..., View], changes: Callable[[Study, Settings], list[Settings]]
 ) -> Callable[..., View]:
-    """`view` for a Panel. On small studies it goes on, in the background, to these `changes` of its settings."""
+    """`view` for a Panel. It goes on, in the background, to these `changes` of its settings."""
     ahead = Worker(lambda status: None)
 
     def prepare(study: Study, settings: Settings, progress: Progress) -> None:
@@ -29,8 +28,7 @@ def drawing_ahead(
     def draw(study: Study, unit: str, example: str, progress: Progress, **settings: Any) -> View:
         ahead.cancel()
         drawn = view(study, unit=unit, example=example, progress=progress, **settings)
-        if study.rows * len(study.classes) <= _SMALL_CELLS:
-            ahead.start(partial(prepare, study, settings), lambda _: None)
+        ahead.start(partial(prepare, study, settings), lambda _: None)
         return drawn
 
     return draw

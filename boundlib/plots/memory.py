@@ -15,7 +15,7 @@ from boundlib.theory.channel import Channel
 from boundlib.theory.curve import Curve
 
 Result = TypeVar("Result")
-_DRAWN_ROWS, _MOST_SOLVED = 400, 300
+_DRAWN_ROWS, _MOST_SOLVED, _LIGHT_CELLS = 400, 300, 30_000
 
 
 def remembered(most: int = 256) -> Callable[[Callable[..., Result]], Callable[..., Result]]:
@@ -40,8 +40,8 @@ def remembered(most: int = 256) -> Callable[[Callable[..., Result]], Callable[..
 
 def drawn_curve(channel: Channel) -> Curve:
     """The exact curve of the channel with like rows merged: the same two ends, and a hair higher between them."""
-    light, count = channel.thinned(_DRAWN_ROWS), len(channel.classes)
-    return light.curve(POINTS // (2 if count <= 50 else 3)) if count <= _MOST_SOLVED else sketched_curve(light)
+    merged, count = channel.thinned(_DRAWN_ROWS), len(channel.classes)
+    return merged.curve(POINTS // (2 if count <= 50 else 3)) if count <= _MOST_SOLVED else sketched_curve(merged)
 
 
 def sketched_curve(channel: Channel) -> Curve:
@@ -70,9 +70,16 @@ def curve_notes(study: Study) -> list[str]:
     return [sketched] if len(study.classes) > _MOST_SOLVED else []
 
 
+@remembered(32)
+def light(study: Study, names: Names) -> Channel:
+    """Few enough rows to reweigh as a slider moves, yet several for each class."""
+    count = len(study.classes)
+    return study.channel(*names).thinned(max(_LIGHT_CELLS // count, min(12 * count, 1200)))
+
+
 @remembered()
 def curve_of(study: Study, names: Names) -> Curve:
-    return drawn_curve(study.channel(*names))
+    return drawn_curve(light(study, names))
 
 
 @remembered(1)

@@ -8,7 +8,7 @@ from boundlib.data.dataset import Progress
 from boundlib.data.labels import quoted
 from boundlib.plots.classes import Decisions
 from boundlib.plots.floors import Floor
-from boundlib.plots.memory import curve_of, drawn_curve, prior_of, remembered
+from boundlib.plots.memory import curve_of, drawn_curve, light, prior_of, remembered
 from boundlib.plots.wording import call, concept_of, true_floor
 from boundlib.study.estimate import Estimate
 from boundlib.study.study import Study
@@ -16,7 +16,6 @@ from boundlib.study.subsets import Names
 from boundlib.theory.channel import Channel
 from boundlib.theory.curve import Curve
 
-_REWEIGHED_CELLS = 30_000
 Prior = tuple[float, ...]
 
 
@@ -102,19 +101,12 @@ def _degraded(study: Study, names: Names, changes: tuple, *, progress: Progress)
     return study.degraded(*names, **dict(changes), progress=progress)
 
 
-@remembered(32)
-def _light(study: Study, names: Names) -> Channel:
-    """Few enough rows to reweigh as a slider moves, yet several for each class."""
-    count = len(study.classes)
-    return study.channel(*names).thinned(max(_REWEIGHED_CELLS // count, min(12 * count, 1200)))
-
-
 @remembered(8)
 def _decisions(study: Study, names: Names, prior: Prior | None) -> Decisions:
-    return Decisions.of(_light(study, names) if prior is None else _light(study, names).with_prior(prior))
+    return Decisions.of(light(study, names) if prior is None else light(study, names).with_prior(prior))
 
 
 @remembered(1024)
 def _under_prior(study: Study, names: Names, prior: Prior) -> tuple[float, float, Curve]:
-    channel = _light(study, names).with_prior(prior)
+    channel = light(study, names).with_prior(prior)
     return channel.bayes_error, channel.information, drawn_curve(channel)
