@@ -112,7 +112,8 @@ def assemble(tables: Sequence[Table], choice: Choice) -> Loaded:
         notes.append(f"Matched {quoted(in_order)} to {main.name!r} row by row.")
 
     sources = {}
-    for name, places in _plan(tables, choice, spent, notes).items():
+    plan, unused = _plan(tables, choice, spent, notes)
+    for name, places in plan.items():
         if isinstance(places, Table):
             _need_all(places, positions[places])
             sources[name] = places.block[positions[places]]
@@ -121,7 +122,8 @@ def assemble(tables: Sequence[Table], choice: Choice) -> Loaded:
     if not sources:
         raise ValueError("there is nothing but the label; add columns or files of features")
     groups = _groups(tables, choice.group, positions, notes) if choice.group else None
-    return Loaded("", sources, labels, groups, tuple(notes), label=choice.label, file_rows=rows, kept=kept)
+    left = _frame(unused, positions) if unused else None
+    return Loaded("", sources, labels, groups, tuple(notes), unused=left, label=choice.label, file_rows=rows, kept=kept)
 
 
 def _labels(table: Table, label: str | None, at: np.ndarray, notes: list[str]) -> tuple[Any, np.ndarray]:
@@ -175,8 +177,8 @@ def _check_labels(main: Table, table: Table, labels: Any, at: np.ndarray, label:
 
 def _plan(
     tables: Sequence[Table], choice: Choice, spent: set[Place], notes: list[str]
-) -> dict[str, list[Place] | Table]:
-    """The columns of each source, or the table whose block it is."""
+) -> tuple[dict[str, list[Place] | Table], list[Place]]:
+    """The columns of each source, or the table whose block it is; and the numbers and text that are in none."""
     places = feature_columns(tables)
     ignored = set(choice.ignored)
     free = {name: place for name, place in places.items() if place not in spent}
@@ -199,25 +201,31 @@ def _plan(
         elif column in table.columns and table.columns[column].note:
             notes.append(f"In {name!r}, {table.columns[column].note}.")
     notes += [f"Left out {quoted(names)}, as {reason}." for reason, names in reasons.items()]
-    return plan
+    return plan, [at for at in free.values() if at not in used and at.table.kind(at.column) in ("numbers", "text")]
+
+
+def _frame(places: list[Place], positions: dict[Table, np.ndarray]) -> pd.DataFrame:
+    """These columns, with their rows brought into line."""
+    parts = [
+        _taken(table.frame[[place.column for place in places if place.table is table]], positions[table])
+        for table in dict.fromkeys(place.table for place in places)
+    ]
+    frame = pd.concat(parts, axis=1)
+    return frame.set_axis(unique_names(list(frame.columns))[0], axis=1).set_axis(positions[next(iter(positions))])
 
 
 def _source(
     name: str, places: list[Place], positions: dict[Table, np.ndarray], labels: Any, kind: str | None, notes: list[str]
 ) -> Any:
-    parts = {
-        table: table.frame[[place.column for place in places if place.table is table]]
-        for table in dict.fromkeys(place.table for place in places)
-    }
-    table, first = next(iter(parts.items()))
-    if kind == "distances" or (kind is None and len(parts) == 1 and roles.are_distances(first)):
+    table = places[0].table
+    first = table.frame[[place.column for place in places if place.table is table]]
+    if kind == "distances" or (kind is None and first.shape[1] == len(places) and roles.are_distances(first)):
         if first.shape[0] != len(places) or not roles.is_numeric(first):
             raise ValueError(f"{name!r} is {len(first):,} by {len(places):,}; distances are a square of numbers")
         _need_all(table, positions[table])
         notes += [f"Read {name!r} as a matrix of distances."] * (kind is None)
         return Distances(first.to_numpy()[np.ix_(positions[table], positions[table])])
-    frame = pd.concat([_taken(part, positions[table]) for table, part in parts.items()], axis=1)
-    frame = frame.set_axis(unique_names(list(frame.columns))[0], axis=1).set_axis(positions[next(iter(positions))])
+    frame = _frame(places, positions)
     if labels is None:
         frame = frame.loc[:, frame.columns.isin(roles.without_keys(table))]
         notes.append(f"There is no label, so {name!r} was read as votes or probabilities for {quoted(frame.columns)}.")

@@ -44,3 +44,5 @@ class Dataset:
     """For simulated data, the Bayes error of each set of sources."""
     keep: tuple[Any, ...] = field(default=(), repr=False)
     """Columns that are features, even if they look like IDs."""
+    unused: Any = field(default=None, repr=False)
+    """A table of columns that are in no source. An ID among them still tells which rows belong together."""

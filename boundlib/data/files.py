@@ -143,4 +143,6 @@ def _by_class(tables: list[Table], choice: Choice) -> Loaded:
     notes = [f"{table.name}: {note}" for table, part in zip(tables, parts, strict=True) for note in part.notes]
     notes += [*merged, "The sources share classes but not rows, so they are combined as independent given the class."]
     sources = {name: source for part in parts for name, source in part.sources.items()}
-    return Loaded("", sources, dict(zip(sources, each, strict=True)), notes=tuple(notes), label=choice.label)
+    by_source = dict(zip(sources, each, strict=True))
+    unused = {name: part.unused for part in parts for name in part.sources}
+    return Loaded("", sources, by_source, notes=tuple(notes), unused=unused, label=choice.label)

@@ -10,8 +10,8 @@ from pandas.api import types
 from boundlib.data import limits
 from boundlib.data.labels import counted, folded, quoted
 from boundlib.sources.copies import value_codes
-from boundlib.sources.dates import date_formats, with_dates
-from boundlib.sources.identifiers import Inspector, Role, are_codes
+from boundlib.sources.identifiers import Inspector, Role, are_codes, is_named_as_id
+from boundlib.sources.typed import as_typed, typed_forms
 from boundlib.sources.wide import Words
 
 _MOST_FLAGS = 50
@@ -59,8 +59,8 @@ def _as_number(column: pd.Series) -> pd.Series:
 
 @dataclass(frozen=True)
 class Numbers:
-    """Gaps take the median, and are flagged in a column of their own. Only a column too large or too far from
-    zero for float32 is rescaled."""
+    """Gaps take the median, and are flagged in a column of their own. Only times, and columns too large or too far
+    from zero for float32, are rescaled."""
 
     places: np.ndarray
     fill: np.ndarray
@@ -93,6 +93,7 @@ def _numbers(frame: pd.DataFrame, places: np.ndarray) -> tuple[Numbers, int]:
     lower, fill, upper = np.take_along_axis(sample, places_in_sample, 0)
     span = np.select([upper > lower, high > low], [upper - lower, high - low], 1)  # a wild value must not set the scale
     odd = (np.abs(fill) > 1000 * span) | (np.abs(np.log10(span)) > 9)
+    odd |= np.array([kind.kind in "mM" for kind in frame.dtypes.iloc[places]], bool)
     return Numbers(places, fill, odd * fill, np.where(odd, span, 1), np.flatnonzero(gaps)), int(gaps.sum())
 
 
@@ -104,16 +105,19 @@ def _as_text(column: pd.Series) -> pd.Series:
 
 @dataclass(frozen=True)
 class Levels:
-    """A column of zeros and ones for each common value; where there are very many, also one that numbers them all."""
+    """A column of zeros and ones for each common value; where there are very many, also one that numbers them all.
+
+    The numbers follow the alphabet. Numbers by frequency would tell which class was oversampled.
+    """
 
     place: int
     levels: pd.Index
-    flags: int
+    flagged: np.ndarray
+    numbered: bool
 
     def __call__(self, frame: pd.DataFrame) -> np.ndarray:
         places = self.levels.get_indexer(_as_text(frame.iloc[:, self.place]))[:, None]
-        numbered = [places] if len(self.levels) > self.flags else []
-        return np.hstack([*numbered, places == np.arange(self.flags)], dtype=np.float32, casting="unsafe")
+        return np.hstack([*[places] * self.numbered, places == self.flagged], dtype=np.float32, casting="unsafe")
 
 
 @dataclass(frozen=True)
@@ -121,15 +125,15 @@ class Columns:
     """Encodes this table, and new rows like it."""
 
     names: pd.Index
-    date_formats: dict[int, str]
+    forms: dict[int, str]
     parts: tuple[Numbers | Levels | Words, ...]
     roles: dict[int, Role]
     notes: tuple[str, ...]
 
     @classmethod
     def of(cls, frame: pd.DataFrame, subject: str, inspector: Inspector) -> "Columns":
-        formats = date_formats(frame)
-        frame = with_dates(frame, formats)
+        forms = typed_forms(frame)
+        frame = as_typed(frame, forms)
         numeric = np.array([types.is_numeric_dtype(kind) for kind in frame.dtypes], bool)
         looked_at = ~numeric
         looked_at[numeric] = inspector.suspects(frame.loc[:, numeric])
@@ -154,7 +158,7 @@ class Columns:
         if numeric.any():
             numbers, gaps = _numbers(frame, np.flatnonzero(numeric))
             parts[:0] = [numbers] if len(numbers.places) else []
-        width = sum(part.flags for part in parts if isinstance(part, Levels)) + numeric.sum()
+        width = sum(len(part.flagged) for part in parts if isinstance(part, Levels)) + numeric.sum()
         limits.CELLS.check(width * len(frame), f"{subject}, with a column for each value of its text columns,")
         notes = [
             f"In {subject}, {role.value.format(quoted(frame.columns[places]))}"
@@ -167,7 +171,7 @@ class Columns:
             )
         if not parts:
             notes.append(f"No column of {subject} varies usefully, so it says nothing about the class.")
-        return cls(frame.columns, formats, tuple(parts), roles, tuple(notes))
+        return cls(frame.columns, forms, tuple(parts), roles, tuple(notes))
 
     @property
     def _left_out(self) -> list[int]:
@@ -186,7 +190,7 @@ class Columns:
             frame = frame.reindex(columns=self.names)
         if frame.shape[1] != len(self.names):
             raise ValueError(f"there are {counted(frame.shape[1], 'column')} where the study had {len(self.names)}")
-        frame = with_dates(frame, self.date_formats)
+        frame = as_typed(frame, self.forms)
         tables = [table for part in self.parts if (table := part(frame)).shape[1]]
         return tables[0] if len(tables) == 1 else np.hstack(tables or [np.zeros((len(frame), 1), np.float32)])
 
@@ -208,5 +212,17 @@ def _text_encoders(frame: pd.DataFrame, place: int, counts: pd.Series) -> list[L
     wordy = len(counts) > _MOST_FLAGS and (phrases or not repeats)
     encoders: list[Levels | Words] = [Words.of(frame, place)] if wordy else []
     if len(counts) > 1 and len(levels) and (repeats or not wordy):
-        encoders.append(Levels(place, levels, min(len(levels), _MOST_FLAGS)))
+        known = counts.index.sort_values()
+        encoders.append(Levels(place, known, known.get_indexer(levels[:_MOST_FLAGS]), len(levels) > _MOST_FLAGS))
     return encoders
+
+
+def groups_among(unused: pd.DataFrame, inspector: Inspector) -> list[np.ndarray]:
+    """For each of these columns that names who or what several rows come from, the rows that share a value."""
+    found = []
+    for name, column in unused.items():
+        if text := not types.is_numeric_dtype(column):
+            column = _as_text(column)
+        if (text or is_named_as_id(name)) and inspector.role(column, "text", alone=True) is Role.GROUP:
+            found.append(value_codes(unused[name]))
+    return found

@@ -40,6 +40,10 @@ def _words(name: Any) -> str:
     return re.sub(r"[^\w#№]+|(?<=[a-z])(?=I[dD]$)", "_", str(name).strip()).casefold()
 
 
+def is_named_as_id(name: Any) -> bool:
+    return bool(_ID.search(_words(name)) or _PERSON.search(_words(name)))
+
+
 @dataclass(frozen=True, eq=False)
 class Inspector:
     labels: np.ndarray
@@ -47,26 +51,29 @@ class Inspector:
     keep: tuple[Any, ...] = ()
 
     @cached_property
-    def _disagreement(self) -> float:
+    def chance_disagreement(self) -> float:
         """The chance that two rows differ in class."""
         return 1 - np.square(np.bincount(self.labels) / len(self.labels)).sum()
 
     @cached_property
     def _sorted_by_class(self) -> bool:
-        return (np.diff(self.labels) != 0).sum() <= max(0.15 * self._disagreement * len(self.labels), self.labels.max())
+        changes = (np.diff(self.labels) != 0).sum()
+        return changes <= max(0.15 * self.chance_disagreement * len(self.labels), self.labels.max())
 
-    def _fixes_the_class(self, codes: np.ndarray) -> bool:
-        """Whether rows with one value nearly always have one class."""
+    def disagreement(self, codes: np.ndarray) -> float:
+        """The chance that two rows with one value differ in class."""
         sizes = np.bincount(codes)
         alike = np.unique(codes * (self.labels.max() + 1) + self.labels, return_counts=True)[1]
-        return 1 - int(alike @ (alike - 1)) / max(int(sizes @ (sizes - 1)), 1) < 0.1 * self._disagreement
+        return 1 - int(alike @ (alike - 1)) / max(int(sizes @ (sizes - 1)), 1)
+
+    def fixes_the_class(self, codes: np.ndarray) -> bool:
+        return self.disagreement(codes) < 0.1 * self.chance_disagreement
 
     def suspects(self, numbers: pd.DataFrame) -> np.ndarray:
         """Which of these numeric columns deserve a look at all their rows."""
         head = np.nan_to_num(numbers.iloc[:200].to_numpy(float, na_value=np.nan))
         ordered = np.abs(np.sign(np.diff(head, axis=0)).sum(0)) > 0.3 * len(head)
-        named = [any(each.search(_words(name)) for each in (_ID, _PERSON)) for name in numbers.columns]
-        return (head % 1 == 0).all(0) | ordered | np.array(named, bool)
+        return (head % 1 == 0).all(0) | ordered | np.array([*map(is_named_as_id, numbers.columns)], bool)
 
     def role(self, column: pd.Series, kind: str, alone: bool) -> Role | None:
         """`kind` is "number", "time" or "text". A source's only column is taken for an ID only by its name."""
@@ -77,11 +84,10 @@ class Inspector:
             return Role.LABEL if isinstance(column.name, str) and column.name == self.label_name else Role.TELLING
         if len(distinct) < _FEWEST:
             return None
-        words, sizes = _words(column.name), np.bincount(codes)
-        named = bool(_ID.search(words) or _PERSON.search(words))
+        words, sizes, named = _words(column.name), np.bincount(codes), is_named_as_id(column.name)
         if named or kind == "text":
             coded = named or are_codes(distinct)
-            if 2 * (self.labels.max() + 1) < len(distinct) < 0.9 * len(codes) and self._fixes_the_class(codes):
+            if 2 * (self.labels.max() + 1) < len(distinct) < 0.9 * len(codes) and self.fixes_the_class(codes):
                 return Role.GROUP if coded else Role.SHARED
             if len(distinct) < 0.5 * len(codes):
                 return Role.MAYBE_GROUP if named else None

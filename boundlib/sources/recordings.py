@@ -12,7 +12,7 @@ _STRETCHES, _PER_CLASS = 10, 5
 
 def running_columns(table: np.ndarray, labels: np.ndarray, rows: np.ndarray) -> np.ndarray:
     """The columns that run on along `rows`, or none if that is only the look of a table sorted by a column or two."""
-    pairs, none = _neighbours(labels[rows]), np.empty(0, int)
+    pairs, none = neighbours(labels[rows]), np.empty(0, int)
     first, second = rows[pairs[:, labels[rows[pairs[0]]] == labels[rows[pairs[1]]]]]
     if len(first) < 50:
         return none
@@ -36,7 +36,7 @@ def leaking_stretches(running: np.ndarray, labels: np.ndarray) -> np.ndarray | N
     """Codes of a few long stretches, if the nearest neighbour does far worse once it must come from another one."""
     running = running / running.std(0)
     stretch = _stretches(running, labels)
-    asked, known = _neighbours(labels)
+    asked, known = neighbours(labels)
     apart = cdist(running[asked], running[known], "cityblock")
     apart[asked[:, None] == known] = np.inf
     mixed = np.mean(labels[known[apart.argmin(1)]] != labels[asked])
@@ -45,7 +45,7 @@ def leaking_stretches(running: np.ndarray, labels: np.ndarray) -> np.ndarray | N
     return stretch if parted - mixed > np.clip(mixed, 0.05, 0.1) else None
 
 
-def _neighbours(labels: np.ndarray) -> np.ndarray:
+def neighbours(labels: np.ndarray) -> np.ndarray:
     """Some rows from all over the table, and under them the row after each."""
     first = np.random.default_rng(0).choice(len(labels) - 1, min(_PAIRS, len(labels) - 1), replace=False)
     return np.array([first, first + 1])

@@ -11,12 +11,13 @@ import pandas as pd
 from boundlib.data import limits
 from boundlib.data.dataset import Dataset, Progress, Votes
 from boundlib.data.labels import class_names, clean_labels, counted, quoted
-from boundlib.sources.columns import Columns
+from boundlib.sources.columns import Columns, groups_among
 from boundlib.sources.copies import copy_codes, joined, near_copy_codes, row_codes, value_codes
 from boundlib.sources.encoding import Source, checked, encode, take
 from boundlib.sources.folds import Folds
 from boundlib.sources.identifiers import Inspector
 from boundlib.sources.recordings import leaking_stretches, running_columns
+from boundlib.sources.visits import visit_codes
 from boundlib.sources.workers import stretch
 
 _RARE = 5
@@ -84,6 +85,8 @@ def prepare(data: Dataset, seed: int, progress: Progress) -> Sample:
         if isinstance(each.encoder, Columns)
         for codes in each.encoder.group_codes(each.raw)
     ]
+    if data.groups is None and data.unused is not None:
+        named += groups_among(data.unused[labelled], inspector)
     groups = joined([_group_codes(data.groups, labelled), *named])
     grouped = bool(groups.max() + 1 < 0.9 * len(groups))
     tables = [side_by_side(list(each.tables.values())) for each in sources.values() if not isinstance(each.raw, Votes)]
@@ -92,9 +95,11 @@ def prepare(data: Dataset, seed: int, progress: Progress) -> Sample:
     if data.groups is None and grouped:
         notes.append(f"Rows that share an ID were held out together, in {counted(int(groups.max()) + 1, 'group')}.")
     elif data.groups is None:
+        visits, visit_notes = _visits(tables, labels, units)
+        units = units if visits is None else visits
         stretches, recording_notes = _stretches(tables, labels, units)
-        units, grouped = (units, False) if stretches is None else (stretches, True)
-        notes += recording_notes
+        units, grouped = (units, visits is not None) if stretches is None else (stretches, True)
+        notes += visit_notes * (stretches is None) + recording_notes
     if units.max() == 0:
         raise ValueError("all rows are in one group, so none can be held out; give at least two groups")
     folds = Folds.deal(labels, units, original, seed)
@@ -147,6 +152,17 @@ def _with_copies(
         notes.append(f"All but equal to other rows: {counted(merged, 'row')}. Each is held out with its like.")
         units = with_near
     return units, original, notes
+
+
+def _visits(tables: list[np.ndarray], labels: np.ndarray, units: np.ndarray) -> tuple[np.ndarray | None, list[str]]:
+    """Larger units, if several rows seem to come from one patient or the like."""
+    runs = [codes for table in tables if (codes := visit_codes(table, labels)) is not None]
+    if not runs or not _RARE <= (larger := joined([units, *runs])).max() < 0.95 * units.max():
+        return None, []
+    return larger, [
+        "Some rows repeat measurements and share a class, as one patient's visits do, so they were held out "
+        f"together, in {counted(int(larger.max()) + 1, 'group')}. Give the groups if you know them."
+    ]
 
 
 def _stretches(tables: list[np.ndarray], labels: np.ndarray, units: np.ndarray) -> tuple[np.ndarray | None, list[str]]:

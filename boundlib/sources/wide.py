@@ -20,8 +20,11 @@ class Thinned:
 
     @classmethod
     def of(cls, matrix: Any, most: int) -> "Thinned":
+        """Copied rows count once: else the busiest columns would tell which class was oversampled."""
+        keys = matrix @ np.random.default_rng(0).random(matrix.shape[1])
+        matrix = matrix[np.sort(np.unique(keys, return_index=True)[1])]
         busiest = np.sort(np.argsort(-np.asarray((matrix != 0).sum(0)).ravel(), kind="stable")[:most])
-        rest = len(busiest) < matrix.shape[1]
+        rest = len(busiest) < matrix.shape[1] and matrix.shape[0] > 1
         return cls(busiest, TruncatedSVD(min(100, min(matrix.shape) - 1), random_state=0).fit(matrix) if rest else None)
 
     def __call__(self, matrix: Any) -> np.ndarray:
@@ -44,7 +47,7 @@ class Words:
 
     @classmethod
     def of(cls, frame: pd.DataFrame, place: int) -> "Words":
-        texts = _texts(frame, place)
+        texts = _texts(frame, place).drop_duplicates()
         spaced = texts.str.contains(" ").sum() > 0.5 * (texts != "").sum()  # else names, or a script with no spaces
         tokens = {"token_pattern": r"\w+|[^\w\s]"} if spaced else {"analyzer": "char", "ngram_range": (1, 3)}
         vectoriser = TfidfVectorizer(sublinear_tf=True, max_features=20_000, **tokens)

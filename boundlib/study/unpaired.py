@@ -50,7 +50,8 @@ class UnpairedStudy(Study):
             raise ValueError("where each source has its own labels, give the groups as a dict by source too")
         parts, count = {}, len(data.sources)
         for place, (name, source) in enumerate(data.sources.items()):
-            part = Dataset(data.name, {name: source}, data.labels[name], (data.groups or {}).get(name), keep=data.keep)
+            groups, unused = (data.groups or {}).get(name), (data.unused or {}).get(name)
+            part = Dataset(data.name, {name: source}, data.labels[name], groups, keep=data.keep, unused=unused)
             parts[name] = PairedStudy(part, seed, estimators, stretch(progress, place / count, (place + 1) / count))
         return cls(data, parts)
 
