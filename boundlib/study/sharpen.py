@@ -16,7 +16,7 @@ def sharpened(posterior: np.ndarray, prior: np.ndarray, error: float) -> np.ndar
         power = float(np.exp(log_power))
         for _ in range(30):
             rows = np.exp(log_softmax(power * sample + shift))
-            lacking = np.log(wanted / (rows.mean(0) + 1e-12))
+            lacking = np.log(wanted / (np.einsum("ij->j", rows, dtype=float) / len(rows) + 1e-12))
             if np.abs(lacking) @ prior < 3e-4:
                 break
             shift += max(power, 1) ** 0.5 * lacking.astype(np.float32)

@@ -19,6 +19,7 @@ def class_sums(x: np.ndarray, y: np.ndarray) -> np.ndarray:
 
 
 def log_softmax(scores: np.ndarray) -> np.ndarray:
-    shifted = scores - scores.max(1, keepdims=True)
-    shifted -= np.log(np.exp(np.maximum(shifted, -60)).sum(1, keepdims=True))
+    """With argmax and einsum, which along short rows are several times quicker than max and sum."""
+    shifted = scores - scores[np.arange(len(scores)), scores.argmax(1), None]
+    shifted -= np.log(np.einsum("ij->i", np.exp(np.maximum(shifted, -60))))[:, None]
     return shifted
