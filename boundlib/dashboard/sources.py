@@ -13,7 +13,8 @@ from boundlib.dashboard.panel import Panel
 from boundlib.dashboard.state import State
 from boundlib.plots.memory import prior_of
 from boundlib.plots.sources import sources_view
-from boundlib.plots.wording import TOGETHER, short, source_sets
+from boundlib.plots.steps import best_first
+from boundlib.plots.wording import TOGETHER, first_source, short, source_sets
 from boundlib.study.study import Study
 
 SHARES = {share: f"{100 * share:g} %" for share in (0.1, 0.2, 0.35, 0.5, 0.75, 1.0)}
@@ -23,7 +24,7 @@ ODDS = {round(1 / k, 6): f"÷ {k}" for k in _FACTORS[::-1]} | {1.0: "unchanged"}
 
 def controls(study: Study) -> list[Control]:
     titles, first = {title: short(title, 40) for title in source_sets(study)}, str(study.classes[0])
-    source: list[Control] = [Choice("source", "Source", study.names[0], titles)]
+    source: list[Control] = [Choice("source", "Source", first_source(study), titles)]
     refits: list[Control] = [
         Slider("noise", "Added noise", 0, 0, 3, 0.25, "σ", help="σ is each column's own spread."),
         Steps("share", "Rows used", 1.0, SHARES),
@@ -50,8 +51,9 @@ def _can_refit(study: Study) -> bool:
 def scenarios(study: Study) -> dict[str, dict[str, Any]]:
     found: dict[str, dict[str, Any]] = {"As measured": {}}
     if len(study.names) > 1:
-        others = sorted(study.names[1:], key=lambda name: study.floor(name).value)
-        best = study.floor(others[0]).value < study.floor(study.names[0]).value
+        shown = first_source(study)
+        others = [name for name in best_first(study, study.names) if name != shown]
+        best = study.floor(others[0]).value < study.floor(shown).value
         found["The best source" if best else "The weakest source"] = {"source": others[0 if best else -1]}
         found["All together"] = {"source": TOGETHER}
     if _can_refit(study):

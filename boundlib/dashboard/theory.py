@@ -36,7 +36,8 @@ def theory_section(state: State | None = None, *, name: str = "theory", **settin
         CONTROLS,
         scenarios=SCENARIOS,
         question="How much information does a given error take?",
-        intro="On a textbook channel the truth is known, so two bounds can be held against the exact curve.",
+        intro="On a textbook channel the exact curve is known. It tests Shannon's bound, and the closed form from the "
+        "paper by Lange, Lange and Paramonov.",
         name=name,
         state=state,
     ).set(**settings)

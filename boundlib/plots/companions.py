@@ -32,14 +32,14 @@ def companions_view(
     errors, floor = directions.mistakes.mean(), study.floor(*names)
     enough = errors.index[errors <= errors.min() + max(0.005, errors.min() / 20)][0]
     count = enough if kept is None else errors.index[errors.index <= kept][-1]
+    most = errors.index[-1]
     answer = prose(
-        "The problem looks {}. {}\n\n{} {}\n\nA linear rule on {} of the {} discriminant features errs {}.",
+        "The problem looks {}. {}\n\n{} {}\n\nA linear rule on {} errs {}.",
         strong(problem.kind),
         problem.advice,
         problem.evidence,
         problem.sample,
-        count,
-        errors.index[-1],
+        f"{count} of the {most} discriminant features" if most > 1 else "the one discriminant feature",
         strong(percent(errors[count]), "classifier"),
     )
     marks = [

@@ -11,6 +11,10 @@ from boundlib.theory.channel import Channel
 from boundlib.theory.curve import Curve
 
 POINTS = 48
+WHY_ABOVE = (
+    "A curve can rise above the information about the class: it counts all that the decisions take from the data, "
+    "noise included."
+)
 
 
 def exact_trace(curve: Curve, unit: str, name: object = "Exact curve", concept: Concept = "exact") -> Json:

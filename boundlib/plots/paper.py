@@ -69,6 +69,7 @@ def paper_view(
     remarks = [
         "The curves hold within the paper's distance model, which knows each class by one centre. "
         "The cross-fitted floor is the estimate for the data.",
+        "p is the norm in which two trees are compared: L1 adds their differences, and L2 the squares of those.",
         *notes,
     ]
     if any(model.step is not None for model in experiments[0].models.values()):

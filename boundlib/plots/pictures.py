@@ -41,15 +41,15 @@ def tree_view(
         _line([_outlines(before) / span + _corner(2) + 0.5], _FRAME, 4),
         _line([_outlines(after) / span + _corner(2) + 0.5], style("exact").colour, 1),
     ]
-    titles = ["The picture and its root", f"Level {level}: {2**level} ellipses", "In the root's axes (grey: unturned)"]
+    titles = ["The root", f"Level {level}", "Root's axes"]
     beside = _tiles(shapes, {0: turned}, titles, {_grey(back): [1], "#f7f8fa": [2]}, height=330)
     levels = range(1, DEPTH + 1)
     outlines = [_placed(trees, 0, each) / side + _corner(each - 1) for each in levels]
     shapes = _filled(outlines, [_brightness(trees, 0, each) for each in levels], back)
-    strip = _tiles(shapes, {}, [f"Level {each}" for each in levels], {_grey(back): range(DEPTH)}, height=160)
+    strip = _tiles(shapes, {}, [*map(str, levels)], {_grey(back): range(DEPTH)}, height=160)
     if rotation % 360:
         moved = strong(percent(_moved(before, after)), "exact")
-        effect = prose("Turning it by {}° moves them, in the root's axes, by {} of its radius.", f"{rotation:g}", moved)
+        effect = prose("Turning it by {}° moves them off the grey ones by {} of its radius.", f"{rotation:g}", moved)
     else:
         effect = prose("Turn it: in the root's axes they stay where they are.")
     answer = prose("At level {} the object is {} ellipses. {}", level, strong(2**level), effect)

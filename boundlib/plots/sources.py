@@ -13,7 +13,7 @@ from boundlib.plots.memory import curve_notes, frame_of, prior_of
 from boundlib.plots.style import Figure, amount, percent
 from boundlib.plots.view import View, prose, strong
 from boundlib.plots.what_if import WhatIf
-from boundlib.plots.wording import WHY_ABOVE, chosen_set, script, short, source_sets, subject, unavoidable
+from boundlib.plots.wording import chosen_set, first_source, script, short, source_sets, subject, unavoidable
 from boundlib.sources.workers import silent
 from boundlib.study.study import Study
 from boundlib.study.subsets import Names
@@ -26,7 +26,7 @@ _ABOUT = (
     "is extrapolated from the learning curve, and no finite sample can prove it.\n\n"
     "A source's curve is the least information that a classifier's decisions must carry to err no more than a given "
     "share of the time. It starts at the floor, and falls to zero at the error of guessing the commonest class. "
-    f"Grey marks what is impossible with the chosen source. {WHY_ABOVE}\n\n"
+    f"Grey marks what is impossible with the chosen source. {curves.WHY_ABOVE}\n\n"
     "Noise and fewer rows refit the chosen source. Other priors need no refit: they reweigh every source."
 )
 
@@ -44,13 +44,13 @@ def sources_view(
     example: str = "",
     progress: Progress = silent,
 ) -> View:
-    """Every source beside the chosen `source`: by default the first, or "all together".
+    """Every source beside the chosen `source`: by default the first that informs, or "all together".
 
     That one is refitted on a `share` of the rows, with `noise` standard deviations added to each column, and with
     another seed for each `resample`. The priors are the data's, or equal if `balanced`, with the odds of the
     `favoured` class (by default the first) multiplied by `odds`. `example` names the data in the view's code.
     """
-    source = study.names[0] if source is None else source
+    source = first_source(study) if source is None else source
     names, sets = chosen_set(study, source), source_sets(study)
     what = WhatIf(study, names, noise, share, resample, odds, favoured, balanced)
     fitted, rows, lines = what.refitted(progress), {}, {}
@@ -73,8 +73,8 @@ def sources_view(
     comment = fitted.verdict(*names).text if what.prior is None else _on_priors(what, fitted, classes)
     details = {"Every source, as given": floors_table(study, unit), **cause_tables(fitted, names)}
     details |= {"Notes on the data": "\n\n".join(study.notes)} if study.notes else {}
-    settings: dict[str, Any] = {"source": None if source == study.names[0] else source, "noise": noise, "share": share}
-    settings |= {"odds": odds, "favoured": favoured if what.moved_class else None, "balanced": balanced}
+    settings: dict[str, Any] = {"source": None if source == first_source(study) else source, "noise": noise}
+    settings |= {"share": share, "odds": odds, "favoured": favoured if what.moved_class else None, "balanced": balanced}
     return View(
         answer=prose("{}\n\n{}", _sentence(what, fitted, rows[names], classes, unit), comment),
         figures={heading: figure for heading, figure in figures.items() if figure},
@@ -105,7 +105,7 @@ def _curves(
     others = [each for each in rows if each != focus]
     behind = [(rows[n].title, rows[n].concept if few or n[1:] else "impossible", lines[n]) for n in others]
     behind += [("before the change", "guide", was)] if was else []
-    named = [(row.title, row.concept, lines[focus]), *(each for each in behind if each[1] != "impossible")]
+    named = [(row.title, row.concept, lines[focus]), *(each for each in behind if _is_labelled(each, top))]
     traces = [curves.impossible_trace(lines[focus], unit, top), *faint_curves(behind, unit)]
     traces += [*true_line(row.truth, unit, top), *bold_curve(lines[focus], unit, row.title, row.concept, row.floor)]
     traces += marks.curve_labels(named, unit, right, top)
@@ -113,6 +113,11 @@ def _curves(
         marks.ledger_height(len(rows)) if few else marks.row_layout([each.title for each in rows.values()])["height"]
     )
     return curves.curve_figure(traces, unit, right, top, height=height, showlegend=False)
+
+
+def _is_labelled(curve: marks.Named, top: float) -> bool:
+    """Curves that are no more than a point all lie in one place."""
+    return curve[1] != "impossible" and curve[2].rate[0] > top / 50
 
 
 def _sentence(what: WhatIf, fitted: Study, row: Floor, classes: Channel, unit: str) -> str:

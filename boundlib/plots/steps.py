@@ -35,7 +35,7 @@ def in_order(study: Study, names: Sequence[str]) -> Names:
 
 
 def best_first(study: Study, names: Names) -> list[str]:
-    return sorted(names, key=lambda name: study.floor(name).value)
+    return sorted(names, key=lambda name: (study.floor(name).value, -study.information(name).value))
 
 
 @remembered(1024)

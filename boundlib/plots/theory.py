@@ -24,12 +24,13 @@ MOST_CLASSES = 32
 _SAME = 1e-6  # nats, or a share of errors
 _ABOUT = prose(
     "The {} is the least information that a classifier's decisions must carry about the observation to err no more "
-    "than a given share of the time. No classifier lies in the grey region.\n\n"
+    "than a given share of the time. No classifier lies in the grey region. {}\n\n"
     "{} knows only the priors. It is always valid, and loose where there is noise.\n\n"
     "The {} is the formula of Lange, Lange and Paramonov (2021), I − φ(ε − ε_min), as reconstructed from the paper's "
     "text. It is not a guaranteed bound: in the orange stretch it rules out errors that can be reached. "
     "So every verdict here rests on the exact curve.",
     strong("exact curve", "exact"),
+    curves.WHY_ABOVE,
     strong("Shannon's bound", "shannon"),
     strong("closed form", "closed"),
 )
@@ -148,10 +149,16 @@ def _curves(channel: Channel, curve: Curve, form: ClosedForm, stretch: tuple[flo
         return style.label(error, in_unit(nats, unit), text, concept, side)
 
     middle, lower = 0.55 * form.information, 0.22 * channel.class_entropy
+    closed = label(form.error(middle), middle + top / 70, "Closed form", "closed")
+    if (
+        form.error_min < form.error_max and (end := form.rate(form.error_max)) > middle / 2
+    ):  # with unequal priors it stops short
+        side = "bottom left" if form.error_max > 0.25 * right else "bottom right"
+        closed = label(form.error_max * (side == "bottom left"), end - top / 70, "Closed form", "closed", side)
     shannon = phi_inverse(channel.class_entropy - lower, len(channel.classes))
     words = words * bool(stretch) + [
         label(curve.error[0], curve.rate[0] + top / 70, f"Exact curve: floor {percent(channel.bayes_error)}", "exact"),
-        label(form.error(middle), middle + top / 70, "Closed form", "closed"),
+        closed,
         label(shannon, lower, "Shannon's bound", "shannon", "bottom left" if shannon > 0.3 * right else "top right"),
         label(0, top / 70, "Impossible", "shannon"),
     ]
@@ -171,7 +178,7 @@ def _densities(prior: np.ndarray, spread: float) -> Figure:
     x = np.linspace(-2, count + 1, (40 if count < 9 else 20 if count < 17 else 10) * (count + 3) + 1).round(4)
     heights = prior[:, None] / prior.max() * np.exp(-(((x - np.arange(count)[:, None]) / spread) ** 2) / 2)
     traces = [style.band(x, 0, np.sort(heights, axis=0)[-2].round(4), "exact", 0.22)]
-    words = [style.label(x[-1], 1.1, "Shaded: overlap, where errors are unavoidable", "exact", "top left")]
+    words = [style.label(x[-1], 1.1, "Shaded: unavoidable errors", "exact", "top left")]
     looks = count if count <= 6 else 4  # many classes share a few traces, since plotly's time goes by their number
     for look in range(looks):
         members = range(look, count, looks)

@@ -13,7 +13,6 @@ from boundlib.plots.wording import call, concept_of, true_floor
 from boundlib.study.estimate import Estimate
 from boundlib.study.study import Study
 from boundlib.study.subsets import Names
-from boundlib.theory.channel import Channel
 from boundlib.theory.curve import Curve
 
 Prior = tuple[float, ...]

@@ -14,10 +14,11 @@ from boundlib.study.study import Study
 from boundlib.study.subsets import Names
 
 TOGETHER = "all together"
-WHY_ABOVE = (
-    "A curve can rise above the information about the class: it counts all that the decisions take from the data, "
-    "noise included."
-)
+
+
+def first_source(study: Study) -> str:
+    """The one to show unasked: the first that says anything about the class."""
+    return next((name for name in study.names if study.information(name).value > 0), study.names[0])
 
 
 def source_sets(study: Study) -> dict[str, Names]:

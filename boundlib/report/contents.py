@@ -10,14 +10,15 @@ from typing import NamedTuple
 
 from boundlib import __version__
 from boundlib.data.dataset import Progress
-from boundlib.plots.curves import channel_traces, curve_figure
+from boundlib.plots.curves import WHY_ABOVE, channel_traces, curve_figure
 from boundlib.plots.ensemble import ensemble_view
 from boundlib.plots.memory import curve_notes, curve_of
+from boundlib.plots.ready import BEST
 from boundlib.plots.redundancy import redundancy_view
 from boundlib.plots.sources import sources_view
 from boundlib.plots.style import amount, percent
 from boundlib.plots.view import View, prose, strong
-from boundlib.plots.wording import TOGETHER, WHY_ABOVE
+from boundlib.plots.wording import TOGETHER
 from boundlib.report.verdict import Classifiers, judged, judged_on, judged_view
 from boundlib.sources.workers import silent, stretch
 from boundlib.study.study import Study
@@ -38,11 +39,13 @@ def chapters(study: Study, classifiers: Classifiers, unit: str, progress: Progre
     verdict, results = judged(study, classifiers)
     memory = {(name, judged_on(study)): result for name, result in results.items()}  # so that none is fitted twice
     source = TOGETHER if study.names[1:] else None
+    focus = None if classifiers or study.data.labels is None else BEST
+    redundancy = partial(redundancy_view, study, classifiers, classifier=focus, unit=unit, memory=memory)
     plan: list[tuple[str, str, Callable[..., View]]] = [
         ("theory", "Theory check", lambda progress: _theory_view(study, unit)),
         ("sources", "Per-source bounds", partial(sources_view, study, source, unit=unit)),
         ("ensemble", "Ensemble gain", partial(ensemble_view, study, order="best", unit=unit)),
-        ("redundancy", "Redundancy", partial(redundancy_view, study, classifiers, unit=unit, memory=memory)),
+        ("redundancy", "Redundancy", redundancy),
         ("problem", "What kind of problem this is", partial(companions_view, study)),
     ]
     done = [Chapter("verdict", "Verdict", judged_view(study, verdict, results, unit))]

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.base import RegressorMixin
 
 from boundlib.data.dataset import Progress
 from boundlib.sources.columns import as_frame
@@ -117,6 +118,10 @@ def own_scores(
     """A clone's held-out scores and decisions for every row, after training on that share of the other folds."""
     if not hasattr(estimator, "get_params"):
         raise ValueError(f"{type(estimator).__name__} is not a scikit-learn estimator; pass its predictions instead")
+    if isinstance(estimator, type):
+        raise ValueError(f"give an estimator, not its class: {estimator.__name__}()")
+    if isinstance(estimator, RegressorMixin):
+        raise ValueError(f"{type(estimator).__name__} predicts numbers, not classes; give a classifier")
     folds, raw = sample.folds, _raw_of(sample)
     table = _own_input(estimator, names, raw, tables_of(sample))
     splits = [

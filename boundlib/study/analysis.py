@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from os import PathLike
 from typing import Any
 
 from boundlib.data import limits
@@ -48,6 +49,8 @@ def analyze(
 
 
 def _as_dataset(sources: Any, labels: Any, groups: Any) -> Dataset:
+    if isinstance(sources, str | PathLike):
+        raise ValueError(f"a file must be read first: boundlib.analyze(boundlib.load({str(sources)!r}))")
     if not isinstance(sources, Dataset):
         named = (
             {str(name): each for name, each in sources.items()} if isinstance(sources, Mapping) else {"data": sources}

@@ -27,6 +27,10 @@ class Estimate:
     def __float__(self) -> float:
         return self.value
 
+    def __format__(self, spec: str) -> str:
+        """A number's format, such as .1%, applies to the value."""
+        return format(self.value if spec[-1:] in {*"%efg"} else repr(self), spec)
+
     def __repr__(self) -> str:
         if self.unit == "nats":
             return f"{self.value:.3f} nats ({self.low:.3f}–{self.high:.3f})"

@@ -31,7 +31,8 @@ def judge(
     rate, coarseness, redundancy = split(excess, decisions, channel.thinned(_DRAWN_CELLS // len(study.classes)))
     paper_error = error.value if confidence is None else 1 - float(confidence.mean())
     paper_redundancy = paper_error - float(channel.closed_form().error(rate))
-    said = verdict.on_classifier(error, behind / half, floor, reached, study.verdict(*names), cross_fitted)
+    on_data = study.verdict(*names)
+    said = verdict.on_classifier(error, behind / half, floor, reached, on_data, cross_fitted, len(study.classes))
     needless = _needless(study.posterior(*names), decisions, wrong, best_wrong)
     return Redundancy(error, excess, coarseness, redundancy, rate, paper_error, paper_redundancy, said, needless)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -60,6 +61,8 @@ def read_decisions(
     predictions: Any, names: Any, classes: Sequence[Any], labelled: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray | None]:
     """Each labelled row's decision (−1 for a name that is no class), and its confidence where that is known."""
+    if isinstance(predictions, str | PathLike):
+        raise ValueError("a file of predictions must be read first, with boundlib.read_predictions(file, data)")
     values = np.asarray(predictions, dtype=None if hasattr(predictions, "shape") else object)
     if values.ndim not in (1, 2) or len(values) not in (len(labelled), labelled.sum()):
         raise ValueError(

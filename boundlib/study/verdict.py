@@ -30,7 +30,7 @@ def on_data(floor: Estimate, reached: Estimate, curve: LearningCurve | None, cha
     width = floor.high - floor.low
     gained = curve.error[0] - curve.error[-1] if curve else 0
     falling = gained > 0.25 * reached.value and reached.low - floor.low > 0.01
-    guessing = f" Always guessing the commonest class errs {percent(chance)}." if floor.value > 0.75 * chance else ""
+    guessing = _on_guessing(floor.value, chance)
     if curve is None or not (falling or width > _TOO_WIDE):
         return Verdict(
             "data",
@@ -52,16 +52,26 @@ def on_data(floor: Estimate, reached: Estimate, curve: LearningCurve | None, cha
     )
 
 
+def _on_guessing(floor: float, chance: float) -> str:
+    if floor <= 0.75 * chance:
+        return ""
+    luck = " on these rows, partly by luck" * (floor > chance + 0.001)
+    rare = " With one class so common, the error hides what is known of the others; try equal priors." * (chance < 0.1)
+    return f" Always guessing the commonest class errs {percent(chance)}{luck}.{rare}"
+
+
 def on_classifier(
-    error: Estimate, behind: float, floor: Estimate, reached: Estimate, data: Verdict, cross_fitted: bool
+    error: Estimate, behind: float, floor: Estimate, reached: Estimate, data: Verdict, cross_fitted: bool, classes: int
 ) -> Verdict:
     """`behind` is how far it trails the pooled model on the same rows, in 95 % margins of that difference."""
     own = f"errs {percent(error.value)}"
     if behind > 1:
+        order = " It does no better than a random choice, so check the order of the predictions' classes and rows."
+        order *= error.high > 1 - 1 / classes and not cross_fitted
         return Verdict(
             "model",
             f"The model is the limit: this classifier {own}, while {percent(reached.value)} was reached on the same "
-            f"rows and the floor is estimated at {floor}.",
+            f"rows and the floor is estimated at {floor}.{order}",
         )
     ceiling = f"the floor is at most about {percent(error.high)}"
     caveat = f"If its predictions are held-out, {ceiling}; if they were made on training rows, they prove nothing."

@@ -91,7 +91,8 @@ class ClosedForm:
         """Why ε_min is not the root, where the root is negative; else empty."""
         if self.root > -1e-9 or self.error_min > 0:
             return ""
-        return f"With these unequal priors the root is negative ({self.root:.4f}), so ε_min is clipped at zero."
+        clipped = f"With these unequal priors the root is negative ({self.root:.4f}), so ε_min is clipped at zero"
+        return f"{clipped}, and the closed form stops at ε_max without falling to zero."
 
     def __repr__(self) -> str:
         ends = f"ε_min {self.error_min:.4f}, ε_max {self.error_max:.4f}"

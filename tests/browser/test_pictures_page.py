@@ -16,7 +16,7 @@ def test_the_sliders_redraw_the_tree_and_the_bounds(visit):
     tree.locator("input[name=level]").fill("3")
     tree.locator("input[name=rotation]").fill("180")
     expect(tree.locator(".bl-answer")).to_contain_text(
-        "8 ellipses. Turning it by 180° moves them, in the root's axes, by 0.0 %"
+        "8 ellipses. Turning it by 180° moves them off the grey ones by 0.0 %"
     )
     bounds.locator("input[name=variability]").fill("2")
     expect(bounds.locator(".bl-answer")).not_to_contain_text("cross-fitted")  # the model comes first

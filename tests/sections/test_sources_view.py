@@ -30,7 +30,8 @@ def test_the_sentence_and_the_figures_hold_the_studys_numbers(made, trace):
 def test_the_floor_is_an_error_rate_beside_that_of_guessing(made):
     study = made("hostile")
     said = repr(sources_view(study))
-    assert f"an error of about {100 * study.floor(study.names[0]).value:.1f} % is unavoidable" in said
+    assert study.information(study.names[0]).value == 0  # so the view opens on the next
+    assert f"an error of about {100 * study.floor(study.names[1]).value:.1f} % is unavoidable" in said
     assert "always guessing the commonest class errs 15.0 %" in said
 
 

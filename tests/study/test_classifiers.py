@@ -10,7 +10,7 @@ from scipy import stats
 from sklearn.base import clone, is_classifier
 from sklearn.compose import make_column_transformer
 from sklearn.dummy import DummyClassifier
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LinearRegression, LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, OneHotEncoder
@@ -100,11 +100,20 @@ def test_predictions_that_beat_the_floor(study):
         ([None, *NAMES[1:]], "row 0 has no prediction"),
         (np.ones((2000, 3)), "3 columns for 2 classes"),
         (pd.DataFrame(np.ones((2000, 2)), columns=["p0", "p1"]), "but the classes are"),
+        ("predictions.csv", "read_predictions"),
+        (LogisticRegression, r"LogisticRegression\(\)"),
+        (LinearRegression(), "give a classifier"),
     ],
 )
 def test_bad_predictions_are_refused(study, predictions, cause):
     with pytest.raises(ValueError, match=cause):
         study.redundancy(predictions)
+
+
+def test_the_wrong_classs_probability_gets_a_hint(study):
+    first, second = study.posterior().to_numpy().T
+    assert "check the order" in study.redundancy(first).verdict.text
+    assert "check the order" not in study.redundancy(second).verdict.text
 
 
 def test_a_pipeline_gets_the_table_as_it_was_given():

@@ -200,6 +200,8 @@ def test_rows_with_no_label_are_left_out_with_a_note(small):
         (pd.Series([[1, 2], [3]] * 1000), Y, "of one length"),
         ({}, Y, "no sources"),
         ("table.csv", Y, "boundlib.load"),
+        ("table.csv", None, "boundlib.load"),
+        (pd.DataFrame({"mass": [f"{n:,}" for n in range(900, 2900)]}), Y, "'mass'.*number of thousands"),
         (X, None, "give the labels"),
     ],
 )
@@ -286,6 +288,11 @@ def test_a_floor_near_chance_says_so():
     assert f"commonest class errs {100 * labels.mean():.1f} %" in bl.analyze(X, labels).verdict().text
 
 
+def test_a_rare_class_points_to_equal_priors():
+    study = bl.analyze(X, np.arange(2000) % 50 == 0)
+    assert "equal priors" in study.verdict().text and f"{study.floor():.1%}" == "2.0%"
+
+
 def test_text_columns_free_text_and_informative_gaps():
     rng = np.random.default_rng(0)
     hint = Y[:600] ^ (rng.random(600) < 0.1)
@@ -303,6 +310,19 @@ def test_text_columns_free_text_and_informative_gaps():
 def test_dates_typed_as_text_keep_their_order(form):
     days = pd.Series(pd.Timestamp("1990") + pd.to_timedelta((X[:300].sum(1) * 1000).round(), "D"))
     assert bl.analyze(days.dt.strftime(form), Y[:300]).floor() == bl.analyze(days, Y[:300]).floor()
+
+
+@pytest.mark.parametrize("spell", ["{:,.2f}".format, "{:.2f} kg".format, lambda n: f"{n:.2f}".replace(".", ",")])
+def test_numbers_typed_as_text_are_numbers(spell):
+    sizes = pd.DataFrame({"size": (X[:300].sum(1) * 1000).round(2)})
+    study = bl.analyze(sizes.map(spell), Y[:300])
+    assert study.floor() == bl.analyze(sizes, Y[:300]).floor()
+    assert (study.model().predict(sizes.map(spell)[:9]) == study.model().predict(sizes)[:9]).all()
+
+
+def test_dates_reach_an_estimator_at_a_usable_size():
+    days = pd.Timestamp("2020") + pd.to_timedelta((X[:300].sum(1) * 100).round(), "D")
+    assert np.abs(bl.analyze(pd.Series(days), Y[:300]).features()).max() < 5
 
 
 def test_sparse_matrices(small):
