@@ -149,17 +149,19 @@ def _curves(channel: Channel, curve: Curve, form: ClosedForm, stretch: tuple[flo
         return style.label(error, in_unit(nats, unit), text, concept, side)
 
     middle, lower = 0.55 * form.information, 0.22 * channel.class_entropy
-    closed = label(form.error(middle), middle + top / 70, "Closed form", "closed")
-    if (
-        form.error_min < form.error_max and (end := form.rate(form.error_max)) > middle / 2
-    ):  # with unequal priors it stops short
-        side = "bottom left" if form.error_max > 0.25 * right else "bottom right"
-        closed = label(form.error_max * (side == "bottom left"), end - top / 70, "Closed form", "closed", side)
     shannon = phi_inverse(channel.class_entropy - lower, len(channel.classes))
+    bounds = [
+        label(form.error(middle), middle + top / 70, "Closed form", "closed"),
+        label(shannon, lower, "Shannon's bound", "shannon", "bottom left" if shannon > 0.3 * right else "top right"),
+    ]
+    if form.error_min < form.error_max and form.rate(form.error_max) > _SAME:  # it runs close under the others
+        bounds = [
+            label(right, 0.6 * top, "Closed form (dashes)", "closed", "top left"),
+            label(right, 0.67 * top, "Shannon's bound (dots)", "shannon", "top left"),
+        ]
     words = words * bool(stretch) + [
         label(curve.error[0], curve.rate[0] + top / 70, f"Exact curve: floor {percent(channel.bayes_error)}", "exact"),
-        closed,
-        label(shannon, lower, "Shannon's bound", "shannon", "bottom left" if shannon > 0.3 * right else "top right"),
+        *bounds,
         label(0, top / 70, "Impossible", "shannon"),
     ]
     return curves.curve_figure([*traces, _as_one(words)], unit, right, top, height=400, showlegend=False)
