@@ -30,7 +30,7 @@ def _measure(rows: int, columns: int, classes: int, sources: int) -> tuple[float
 
 
 def _apart(*shape: int) -> tuple[float, float, float, float]:
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+    with ProcessPoolExecutor(1, get_context("forkserver")) as pool:  # "spawn" inherits the parent's peak
         return pool.submit(_measure, *shape).result()
 
 

@@ -36,7 +36,7 @@ def threshold_view(threshold: float, cracked: float, distance: float, scrap: flo
 
     weights = np.multiply(prior, costs)
     risks = weights[0] * laws[0].sf(_READINGS) + weights[1] * laws[1].cdf(_READINGS)
-    top = 0.6 if plain else 1.2 * weights.max()
+    top = 0.6 if plain else 1.2 * 2 ** np.ceil(np.log2(weights.max()))
     curve = [
         style.line(_READINGS, risks, "Each threshold", "together"),
         style.line(_READINGS[[0, -1]], [best.risk] * 2, "Floor", "floor"),

@@ -123,7 +123,7 @@ def _curves(study: Study, names: Names, looks: int, unit: str, progress: Progres
         traces.append(curves.exact_trace(product, unit, "if independent", "independent"))
         named.append(("if independent", "independent", product))
     if looks > 1:
-        line, end = bold_curve(lowest, unit, f"{looks} looks", "independent")
+        line, end = bold_curve(lowest, unit, "several looks", "independent")  # a new name would redraw it all
         traces += [line | {"line": line["line"] | {"dash": "solid"}}, end]
         named.append((f"{looks} looks", "independent", lowest))
     traces += marks.curve_labels(named, unit, right, top)

@@ -132,8 +132,13 @@ def _answer(channel: Channel, curve: Curve, form: ClosedForm, stretch: tuple[flo
     return prose("{}\n\n{}", first, second)
 
 
+def _room(classes: int) -> int:
+    """The classes that the axes have room for. They move only when that doubles."""
+    return 2 ** math.ceil(math.log2(classes))
+
+
 def _curves(channel: Channel, curve: Curve, form: ClosedForm, stretch: tuple[float, float] | None, unit: str) -> Figure:
-    room = 2 ** math.ceil(math.log2(len(channel.classes)))  # the axes move only when the classes double
+    room = _room(len(channel.classes))
     right, top = 1.04 * (1 - 1 / room), 1.1 * math.log(room)
     traces = curves.channel_traces(channel, curve, form, unit, top)
     words = [style.label(right, in_unit(top, unit), "Orange: the closed form is too high", "crossing", "top left")]
@@ -176,18 +181,18 @@ def _as_one(labels: list[Json]) -> Json:
 
 def _densities(prior: np.ndarray, spread: float) -> Figure:
     """Each class's density times its prior, scaled to a peak of one. The Bayes rule errs on the shaded area."""
-    count = len(prior)
-    x = np.linspace(-2, count + 1, (40 if count < 9 else 20 if count < 17 else 10) * (count + 3) + 1).round(4)
+    count, room = len(prior), max(_room(len(prior)), 4)
+    x = np.linspace(-2, room + 1, (40 if room < 9 else 20 if room < 17 else 10) * (room + 3) + 1).round(4)
     heights = prior[:, None] / prior.max() * np.exp(-(((x - np.arange(count)[:, None]) / spread) ** 2) / 2)
     traces = [style.band(x, 0, np.sort(heights, axis=0)[-2].round(4), "exact", 0.22)]
     words = [style.label(x[-1], 1.1, "Shaded: unavoidable errors", "exact", "top left")]
-    looks = count if count <= 6 else 4  # many classes share a few traces, since plotly's time goes by their number
+    looks = min(count, 4)  # many classes share a few traces, since plotly's time goes by their number
     for look in range(looks):
         members = range(look, count, looks)
         bells = [np.c_[x, heights[at].round(4)][heights[at] > 1e-3] for at in members]
         xs, ys = np.vstack([part for bell in bells for part in (bell, [np.nan, np.nan])][:-1]).T
-        traces.append(style.line(xs, ys, "Class " + ", ".join(str(at + 1) for at in members), look))
-    for at, height in enumerate(heights if count <= 12 else ()):
+        traces.append(style.line(xs, ys, f"Class {look + 1}" + f", {look + 5}, …" * (count > 4), look))
+    for at, height in enumerate(heights if count <= 16 else ()):
         words.append(style.label(at, height.max() + 0.015, at + 1, at % looks, "top center"))
     across = style.axis("Observation (steps between class means)", (x[0], x[-1]), showgrid=False)
     up = style.axis("Prior × density (peak = 1)", (0, 1.1))
