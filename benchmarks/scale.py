@@ -44,4 +44,4 @@ def run() -> Iterator[tuple[str, str, str]]:
         "20 sources × 5,000 rows, with Shapley shares": (5000, 100, 5, 20),
     }.items():
         seconds, silence, peak, _ = _apart(*shape)
-        yield title, f"{seconds:.0f} s; {peak / 1e9:.1f} GB; progress at least every {silence:.0f} s", "120 s"
+        yield title, f"{seconds:.0f} s; {peak / 1e9:.1f} GB; progress at least every {max(silence, 1):.0f} s", "120 s"
