@@ -21,7 +21,7 @@ def _form(distinct: pd.Series) -> str | None:
         read = {form: _read(distinct, form).notna().mean() for form in _FORMATS}
         if max(read.values()) > 0.95:
             return max(read, key=read.__getitem__)
-    if pd.to_numeric(distinct, errors="coerce").notna().all():
+    if pd.to_numeric(distinct, errors="coerce").notna().all() or not any(map(read_number, distinct[:20])):
         return None
     units = [found[1] for cell in distinct if (found := read_number(cell))]
     if len(units) < 0.95 * len(distinct) or len(set(units)) > 1:

@@ -41,7 +41,7 @@ def test_looks_are_the_channels_and_follow_the_square_root_law(made, trace):
     floors = trace(view, "look by look", "strong sensor")["y"]
     assert floors[3] == pytest.approx(study.channel("strong sensor").looks(4).bayes_error)
     assert floors[3] == pytest.approx(0.02275, abs=0.005)  # Φ(−√4)
-    assert trace(view, "against error", "4 looks")["x"][0] == pytest.approx(floors[3])
+    assert trace(view, "against error", "several looks")["x"][0] == pytest.approx(floors[3])
     assert percent(floors[3]) in view.answer
 
 
