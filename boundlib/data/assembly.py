@@ -122,7 +122,7 @@ def assemble(tables: Sequence[Table], choice: Choice) -> Loaded:
     if not sources:
         raise ValueError("there is nothing but the label; add columns or files of features")
     groups = _groups(tables, choice.group, positions, notes) if choice.group else None
-    left = _frame(unused, positions) if unused else None
+    left = _aligned(_by_table(unused), positions) if unused and groups is None else None
     return Loaded("", sources, labels, groups, tuple(notes), unused=left, label=choice.label, file_rows=rows, kept=kept)
 
 
@@ -204,28 +204,31 @@ def _plan(
     return plan, [at for at in free.values() if at not in used and at.table.kind(at.column) in ("numbers", "text")]
 
 
-def _frame(places: list[Place], positions: dict[Table, np.ndarray]) -> pd.DataFrame:
-    """These columns, with their rows brought into line."""
-    parts = [
-        _taken(table.frame[[place.column for place in places if place.table is table]], positions[table])
+def _by_table(places: list[Place]) -> dict[Table, pd.DataFrame]:
+    return {
+        table: table.frame[[place.column for place in places if place.table is table]]
         for table in dict.fromkeys(place.table for place in places)
-    ]
-    frame = pd.concat(parts, axis=1)
+    }
+
+
+def _aligned(parts: dict[Table, pd.DataFrame], positions: dict[Table, np.ndarray]) -> pd.DataFrame:
+    """The parts side by side, with their rows brought into line."""
+    frame = pd.concat([_taken(part, positions[table]) for table, part in parts.items()], axis=1)
     return frame.set_axis(unique_names(list(frame.columns))[0], axis=1).set_axis(positions[next(iter(positions))])
 
 
 def _source(
     name: str, places: list[Place], positions: dict[Table, np.ndarray], labels: Any, kind: str | None, notes: list[str]
 ) -> Any:
-    table = places[0].table
-    first = table.frame[[place.column for place in places if place.table is table]]
-    if kind == "distances" or (kind is None and first.shape[1] == len(places) and roles.are_distances(first)):
+    parts = _by_table(places)
+    table, first = next(iter(parts.items()))
+    if kind == "distances" or (kind is None and len(parts) == 1 and roles.are_distances(first)):
         if first.shape[0] != len(places) or not roles.is_numeric(first):
             raise ValueError(f"{name!r} is {len(first):,} by {len(places):,}; distances are a square of numbers")
         _need_all(table, positions[table])
         notes += [f"Read {name!r} as a matrix of distances."] * (kind is None)
         return Distances(first.to_numpy()[np.ix_(positions[table], positions[table])])
-    frame = _frame(places, positions)
+    frame = _aligned(parts, positions)
     if labels is None:
         frame = frame.loc[:, frame.columns.isin(roles.without_keys(table))]
         notes.append(f"There is no label, so {name!r} was read as votes or probabilities for {quoted(frame.columns)}.")

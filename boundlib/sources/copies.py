@@ -21,7 +21,18 @@ def row_codes(table: np.ndarray) -> np.ndarray:
 def value_codes(values: np.ndarray | pd.Series) -> np.ndarray:
     """Equal values get equal codes, and each gap one of its own."""
     codes = pd.factorize(values)[0]
-    return pd.factorize(np.where(codes < 0, len(codes) + np.arange(len(codes)), codes))[0]
+    return set_apart(codes, codes < 0)
+
+
+def set_apart(codes: np.ndarray, alone: np.ndarray) -> np.ndarray:
+    """The codes renumbered, with one of its own for each row that is `alone`."""
+    return pd.factorize(np.where(alone, len(codes) + np.arange(len(codes)), codes))[0]
+
+
+def equal_pairs(codes: np.ndarray) -> int:
+    """How many pairs of rows share a code."""
+    sizes = np.bincount(pd.factorize(codes)[0])
+    return int(sizes @ (sizes - 1)) // 2
 
 
 def copy_codes(table: np.ndarray) -> np.ndarray:
@@ -51,7 +62,7 @@ def copy_codes(table: np.ndarray) -> np.ndarray:
         copied[:] = False
     elif sizes[repeated[copied]].sum() > 0.5 * rows:  # a table that was copied wholesale
         copied |= ~common
-    return pd.factorize(np.where(np.isin(codes, repeated[copied]), codes, rows + np.arange(rows)))[0]
+    return set_apart(codes, ~np.isin(codes, repeated[copied]))
 
 
 def near_copy_codes(table: np.ndarray) -> np.ndarray:

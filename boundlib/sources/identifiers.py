@@ -9,6 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from boundlib.sources.copies import equal_pairs
+
 _ID = re.compile(r"(^|_)(id|uuid|unnamed|serial)(_?\d*)$|^(row_?)?(idx|index|row|no|nr|num|number|#|№)_?$")
 _PERSON = re.compile(r"(patient|subject|participant|person|user|customer|writer|speaker|session)(_?(no|nr|number))?$")
 _TIME = re.compile(r"time|date|stamp|epoch|^ts?$")
@@ -62,9 +64,7 @@ class Inspector:
 
     def disagreement(self, codes: np.ndarray) -> float:
         """The chance that two rows with one value differ in class."""
-        sizes = np.bincount(codes)
-        alike = np.unique(codes * (self.labels.max() + 1) + self.labels, return_counts=True)[1]
-        return 1 - int(alike @ (alike - 1)) / max(int(sizes @ (sizes - 1)), 1)
+        return 1 - equal_pairs(codes * (self.labels.max() + 1) + self.labels) / max(equal_pairs(codes), 1)
 
     def fixes_the_class(self, codes: np.ndarray) -> bool:
         return self.disagreement(codes) < 0.1 * self.chance_disagreement

@@ -95,11 +95,9 @@ def prepare(data: Dataset, seed: int, progress: Progress) -> Sample:
     if data.groups is None and grouped:
         notes.append(f"Rows that share an ID were held out together, in {counted(int(groups.max()) + 1, 'group')}.")
     elif data.groups is None:
-        visits, visit_notes = _visits(tables, labels, units)
-        units = units if visits is None else visits
-        stretches, recording_notes = _stretches(tables, labels, units)
-        units, grouped = (units, visits is not None) if stretches is None else (stretches, True)
-        notes += visit_notes * (stretches is None) + recording_notes
+        found, found_notes = _unnamed_groups(tables, labels, units)
+        units, grouped = (units, False) if found is None else (found, True)
+        notes += found_notes
     if units.max() == 0:
         raise ValueError("all rows are in one group, so none can be held out; give at least two groups")
     folds = Folds.deal(labels, units, original, seed)
@@ -152,6 +150,15 @@ def _with_copies(
         notes.append(f"All but equal to other rows: {counted(merged, 'row')}. Each is held out with its like.")
         units = with_near
     return units, original, notes
+
+
+def _unnamed_groups(
+    tables: list[np.ndarray], labels: np.ndarray, units: np.ndarray
+) -> tuple[np.ndarray | None, list[str]]:
+    """Larger units that no ID names. Stretches are made of whole visits, and take their place."""
+    visits, visit_notes = _visits(tables, labels, units)
+    stretches, notes = _stretches(tables, labels, units if visits is None else visits)
+    return (visits, visit_notes + notes) if stretches is None else (stretches, notes)
 
 
 def _visits(tables: list[np.ndarray], labels: np.ndarray, units: np.ndarray) -> tuple[np.ndarray | None, list[str]]:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.spatial import KDTree
 
-from boundlib.sources.copies import row_codes
+from boundlib.sources.copies import equal_pairs, row_codes, set_apart
 from boundlib.sources.identifiers import Inspector
 from boundlib.sources.recordings import neighbours
 
@@ -45,13 +45,13 @@ def _scattered(table: np.ndarray, labels: np.ndarray) -> np.ndarray | None:
     inspector, pairs, disagreement = Inspector(labels[rows]), {}, {}
     for place in range(0, table.shape[1], table.shape[1] // _COLUMNS + 1):
         codes = pd.factorize(table[rows, place])[0]
-        if codes.max() >= _VALUES and (count := _pairs(codes)) >= 50:
+        if codes.max() >= _VALUES and (count := equal_pairs(codes)) >= 50:
             pairs[place], disagreement[place] = count, inspector.disagreement(_without_states(codes))
     for both in itertools.combinations(sorted(pairs, key=disagreement.__getitem__)[:5], 2):
         points = table[rows[:, None], both]
         codes, by_chance = row_codes(points), pairs[both[0]] * pairs[both[1]] / (len(rows) ** 2 / 2)
         codes = _without_states(codes)
-        if _pairs(codes) > max(50, 3 * by_chance) and inspector.fixes_the_class(codes):
+        if equal_pairs(codes) > max(50, 3 * by_chance) and inspector.fixes_the_class(codes):
             each = np.unique(codes, return_index=True)[1]
             points, own = points[each] / points.std(0), inspector.labels[each]
             if np.mean(own[KDTree(points).query(points, 2)[1][:, 1]] != own) > inspector.chance_disagreement / 4:
@@ -59,12 +59,6 @@ def _scattered(table: np.ndarray, labels: np.ndarray) -> np.ndarray | None:
     return None
 
 
-def _pairs(codes: np.ndarray) -> float:
-    sizes = np.bincount(codes)
-    return float(sizes @ (sizes - 1)) / 2
-
-
 def _without_states(codes: np.ndarray) -> np.ndarray:
     """A value that many rows share, such as zero or a filled gap, is no patient's: each of its rows stands alone."""
-    common = np.bincount(codes)[codes] > max(10, 0.02 * len(codes))
-    return pd.factorize(np.where(common, len(codes) + np.arange(len(codes)), codes))[0]
+    return set_apart(codes, np.bincount(codes)[codes] > max(10, 0.02 * len(codes)))

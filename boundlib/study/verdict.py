@@ -66,8 +66,8 @@ def on_classifier(
     """`behind` is how far it trails the pooled model on the same rows, in 95 % margins of that difference."""
     own = f"errs {percent(error.value)}"
     if behind > 1:
-        order = " It does no better than a random choice, so check the order of the predictions' classes and rows."
-        order *= error.high > 1 - 1 / classes and not cross_fitted
+        hint = " It does no better than a random choice, so check the order of the predictions' classes and rows."
+        order = hint if error.high > 1 - 1 / classes and not cross_fitted else ""
         return Verdict(
             "model",
             f"The model is the limit: this classifier {own}, while {percent(reached.value)} was reached on the same "
