@@ -3,6 +3,7 @@
 import pandas as pd
 
 from boundlib.data.cells import decimal_mark, read_number
+from boundlib.data.labels import quoted
 
 _DAYS = "%d.%m.%Y", "%d.%m.%y", "%m/%d/%Y", "%d/%m/%Y", "%m/%d/%y", "%d/%m/%y", "%d-%m-%Y", "%d %b %Y", "%d-%b-%Y"
 _FORMATS = ["ISO8601", *(day + time for day in _DAYS for time in ("", " %H:%M", " %H:%M:%S"))]
@@ -11,7 +12,13 @@ _FORMATS = ["ISO8601", *(day + time for day in _DAYS for time in ("", " %H:%M", 
 def _read(column: pd.Series, form: str) -> pd.Series:
     if form in _FORMATS:
         return pd.to_datetime(column, format=form, errors="coerce", utc=True)
-    numbers = {cell: found[0] for cell in column.dropna().unique() if (found := read_number(cell, form))}
+    read = {cell: found for cell in column.dropna().unique() if (found := read_number(cell, form))}
+    units = pd.Series([unit for _, unit in read.values()], dtype=object).value_counts()
+    usual = {"", *units.index[:1]}
+    numbers = {cell: number for cell, (number, unit) in read.items() if unit in usual}
+    if len(numbers) < 0.95 * len(read):  # the form came from the first rows alone
+        mixed = f"column {column.name!r} mixes the units {quoted(units.index)}"
+        raise ValueError(f"{mixed}; write it in one unit, or read the table with boundlib.load")
     return column.astype(object).map(numbers).astype(float)
 
 

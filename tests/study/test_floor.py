@@ -320,6 +320,14 @@ def test_numbers_typed_as_text_are_numbers(spell):
     assert (study.model().predict(sizes.map(spell)[:9]) == study.model().predict(sizes)[:9]).all()
 
 
+def test_a_unit_that_changes_far_down_a_column_is_not_misread():
+    masses = pd.DataFrame({"mass": [f"{n / 100} kg" for n in range(1500)] + [f"{n} g" for n in range(500)]})
+    with pytest.raises(ValueError, match="'mass' mixes the units 'kg', 'g'"):
+        bl.analyze(masses, Y)
+    study = bl.analyze(masses[:1510], Y[:1510])
+    assert study.features()[:, 0].max() < 15 and "10 gaps" in study.notes[0]
+
+
 def test_dates_reach_an_estimator_at_a_usable_size():
     days = pd.Timestamp("2020") + pd.to_timedelta((X[:300].sum(1) * 100).round(), "D")
     assert np.abs(bl.analyze(pd.Series(days), Y[:300]).features()).max() < 5
