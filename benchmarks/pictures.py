@@ -11,7 +11,7 @@ from PIL import Image
 import boundlib as bl
 from benchmarks import tree_twin
 from benchmarks.timing import seconds
-from boundlib.sources.objects import object_pixels
+from boundlib.pictures.objects import object_pixels
 
 
 def files_to_curve(pictures: bl.Dataset, name: str) -> float:

@@ -6,6 +6,7 @@ from typing import Any
 __version__ = "0.1.0"
 
 _NAMES = {
+    "errors": ["InputError"],
     "data.dataset": ["Dataset", "Distances", "Votes"],
     "data.drawn": ["drawn"],
     "data.examples": ["example"],
@@ -13,21 +14,21 @@ _NAMES = {
     "data.formats": ["File", "read_table"],
     "data.pictures": ["read_pictures"],
     "data.predictions": ["read_predictions"],
-    "sources.trees": ["ellipse_trees", "tree_distances"],
+    "pictures.trees": ["ellipse_trees", "tree_distances"],
     "theory.bounds": ["ClosedForm", "fano_floor", "shannon_bound"],
     "theory.channel": ["Channel"],
-    "theory.linear": ["exact_fit_filter", "linear_discriminant"],
-    "theory.metric": ["metric_model"],
-    "theory.rules": ["bayes_rule", "threshold_rule"],
-    "theory.sample_size": ["sample_size", "vc_sample_size"],
-    "theory.separability": ["separability"],
+    "companions.linear": ["exact_fit_filter", "linear_discriminant"],
+    "pictures.metric": ["metric_model"],
+    "companions.rules": ["bayes_rule", "threshold_rule"],
+    "companions.sample_size": ["sample_size", "vc_sample_size"],
+    "companions.separability": ["separability"],
     "theory.textbook": ["erasure", "gaussian", "look_alike", "noiseless", "symmetric"],
-    "theory.tube": ["risk_tube"],
+    "companions.tube": ["risk_tube"],
     "study.analysis": ["analyze"],
-    "study.estimate": ["Estimate"],
-    "study.paper": ["paper_experiment"],
+    "estimator.estimate": ["Estimate"],
+    "pictures.paper": ["paper_experiment"],
     "study.study": ["Study"],
-    "study.unlabelled": ["find_classes"],
+    "companions.unlabelled": ["find_classes"],
 }
 _HOMES = {name: module for module, names in _NAMES.items() for name in names}
 __all__ = sorted(_HOMES)

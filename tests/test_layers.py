@@ -11,7 +11,10 @@ import pytest
 import boundlib
 
 PACKAGE = Path(boundlib.__file__).parent
-LAYERS = ["jit", "data", "sources", "theory", "study", "plots", "report", "dashboard", "course", "command"]
+LAYERS = [
+    *["errors", "jit", "theory", "data", "workers", "pictures", "features", "estimator", "companions", "study"],
+    *["plots", "answers", "report", "dashboard", "course", "command"],
+]
 UPWARD = {
     ("study/study.py", "boundlib.plots.study"),  # a study shows itself in a notebook
     ("study/study.py", "boundlib.report"),  # and writes its report
@@ -33,7 +36,7 @@ def imports(module):
 
 @pytest.mark.parametrize("layer", [name for name in LAYERS if (PACKAGE / name).is_dir()])
 def test_a_layer_imports_only_from_those_before_it(layer):
-    allowed = {"jit", "theory"} if layer == "theory" else set(LAYERS[: LAYERS.index(layer) + 1])
+    allowed = {"errors", "jit", "theory"} if layer == "theory" else set(LAYERS[: LAYERS.index(layer) + 1])
     for module in (each for each in MODULES if each.startswith(f"{layer}/")):
         for name in imports(module):
             top, _, rest = name.partition(".")

@@ -3,12 +3,12 @@
 import numpy as np
 from scipy.stats import norm
 
+from boundlib.companions.rules import bayes_rule, threshold_rule
 from boundlib.dashboard.controls import Slider, Steps
 from boundlib.dashboard.panel import Panel
 from boundlib.plots import style
 from boundlib.plots.style import percent
 from boundlib.plots.view import View, prose, strong
-from boundlib.theory.rules import bayes_rule, threshold_rule
 
 _SHARES = {a / b: f"{a} in {b}" for a, b in [(1, 100), (1, 10), (3, 10), (1, 3), (1, 2), (2, 3), (7, 10), (9, 10)]}
 _READINGS = np.linspace(-4, 7, 221)

@@ -5,6 +5,8 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
+from boundlib.companions.rows import labelled_rows
+from boundlib.companions.separability import Separability, separability
 from boundlib.course.clouds import cloud_figure
 from boundlib.dashboard.controls import Choice, Slider
 from boundlib.dashboard.panel import Panel
@@ -14,8 +16,6 @@ from boundlib.plots.companions import criteria_table, kept_features_figure, spec
 from boundlib.plots.style import percent
 from boundlib.plots.view import View, prose, strong
 from boundlib.study.directions import held_out_mistakes
-from boundlib.theory.rows import labelled_rows
-from boundlib.theory.separability import Separability, separability
 
 DATA = {"small-digits": "Digits", "wine": "Wine", "iris": "Iris"}
 

@@ -7,13 +7,13 @@ import numpy as np
 from scipy.spatial import KDTree
 from scipy.special import ndtr
 
+from boundlib.companions.linear import exact_fit_filter, linear_discriminant
 from boundlib.course.clouds import cloud_figure
 from boundlib.dashboard.controls import Button, Choice, Steps
 from boundlib.dashboard.panel import Panel
 from boundlib.plots import style
 from boundlib.plots.style import percent
 from boundlib.plots.view import View, prose, strong
-from boundlib.theory.linear import exact_fit_filter, linear_discriminant
 
 WORLDS = {"overlap": "Overlapping bells", "sharp": "A sharp law", "typos": "A sharp law, with typos", "ring": "A ring"}
 LEARNERS = {"memory": "Memoriser", "plug-in": "Plug-in line", "filter": "Filter, then fit"}

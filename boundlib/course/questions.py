@@ -8,6 +8,7 @@ from pathlib import Path
 import traitlets
 
 from boundlib.dashboard.widgets import Widget, web
+from boundlib.errors import InputError
 
 _WEB = Path(__file__).with_name("web")
 _CSS = web("base.css", str(_WEB / "questions.css"))
@@ -27,7 +28,7 @@ class Prediction(Widget):
 
     def __init__(self, *options: str, right: str, why: str) -> None:
         if right not in options:
-            raise ValueError(f"the right answer {right!r} is not among the options; repeat one of them exactly")
+            raise InputError(f"the right answer {right!r} is not among the options; repeat one of them exactly")
         super().__init__(options=list(options), right=right, why=why)
 
 

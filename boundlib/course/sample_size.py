@@ -4,13 +4,13 @@ from functools import lru_cache
 
 import numpy as np
 
+from boundlib.companions.sample_size import sample_size, vc_sample_size
+from boundlib.companions.tube import RiskTube, risk_tube
 from boundlib.dashboard.controls import Button, Slider, Steps
 from boundlib.dashboard.panel import Panel
 from boundlib.plots import style
 from boundlib.plots.style import percent
 from boundlib.plots.view import View, prose, strong
-from boundlib.theory.sample_size import sample_size, vc_sample_size
-from boundlib.theory.tube import RiskTube, risk_tube
 
 TRIALS = 1000
 _ROWS = (5, 10, 20, 30, 40, 50, 70, 94, 130, 200, 300, 415, 530, 700, 1000)

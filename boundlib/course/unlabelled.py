@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.special import ndtr
 
+from boundlib.companions.unlabelled import FoundClasses, find_classes
 from boundlib.course.clouds import cloud_figure
 from boundlib.dashboard.controls import Button, Choice, Slider, Steps
 from boundlib.dashboard.panel import Panel
@@ -10,7 +11,6 @@ from boundlib.data.dataset import Progress
 from boundlib.plots import style
 from boundlib.plots.style import percent
 from boundlib.plots.view import View, prose, strong
-from boundlib.study.unlabelled import FoundClasses, find_classes
 
 
 def draw_classes(classes: int, distance: float, count: int, shape: str, seed: int) -> np.ndarray:

@@ -23,8 +23,8 @@ def _fingerprint() -> bytes:
     """Changes with any code or data that a study depends on."""
     digest = hashlib.sha256(" ".join(map(version, ["numpy", "pandas", "scikit-image", "scikit-learn"])).encode())
     package = Path(boundlib.__file__).parent
-    for pattern in ("data/*.py", "data/sets/*", "sources/**/*.py", "theory/*.py", "study/*.py"):
-        for file in sorted(package.glob(pattern)):
+    for file in sorted([*package.rglob("*.py"), *package.glob("data/sets/*")]):
+        if file.relative_to(package).parts[0] not in ("plots", "answers", "report", "dashboard", "course"):
             digest.update(file.read_bytes())
     return digest.digest()
 

@@ -16,11 +16,11 @@ from boundlib.dashboard.state import State
 from boundlib.data.dataset import Dataset, Distances, Progress
 from boundlib.data.drawn import drawn
 from boundlib.data.pictures import Pictures, as_pictures, is_pictures
+from boundlib.pictures.paper import Experiment, paper_experiment
 from boundlib.plots.paper import paper_view
 from boundlib.plots.pictures import DEPTH, gallery, tree_view
 from boundlib.plots.view import View
-from boundlib.sources.workers import stretch
-from boundlib.study.paper import Experiment, paper_experiment
+from boundlib.workers import stretch
 
 DRAWN = {"data": ["drawn"]}
 MODEL_CONTROLS = [

@@ -21,6 +21,7 @@ from voila.tornado.handler import TornadoVoilaHandler
 from voila.tornado.kernel_websocket_handler import VoilaKernelWebsocketHandler
 
 from boundlib.dashboard.folders import WEB, notebooks_folder
+from boundlib.errors import InputError
 from boundlib.plots.assets import STYLESHEET, plotly_script
 
 PORT = 8866
@@ -136,7 +137,7 @@ def _free_port(host: str, port: int | None) -> int:
                 return probe.getsockname()[1]
         except (OSError, OverflowError) as error:
             reason = str(error).split(" (while")[0]
-    raise ValueError(f"cannot listen on {host}, port {candidate} ({reason}); choose another --port or --host")
+    raise InputError(f"cannot listen on {host}, port {candidate} ({reason}); choose another --port or --host")
 
 
 def _is_loopback(host: str) -> bool:
@@ -152,7 +153,7 @@ def serve(port: int | None = None, host: str = "127.0.0.1", browser: bool = True
     On loopback, a request that names any other host is refused. On another address every request needs the token.
     """
     if visitors < 1:
-        raise ValueError(f"the number of visitors is {visitors}; it must be at least 1")
+        raise InputError(f"the number of visitors is {visitors}; it must be at least 1")
     port, local = _free_port(host, port), _is_loopback(host)
     token = "" if local else secrets.token_urlsafe(24)
     config = Config()

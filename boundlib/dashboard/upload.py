@@ -19,6 +19,7 @@ from boundlib.data.delimited import Reading
 from boundlib.data.files import load_tables
 from boundlib.data.formats import File, file_names, read_tables
 from boundlib.data.tables import Table, arranged
+from boundlib.errors import InputError
 from boundlib.plots.style import Json
 from boundlib.report.verdict import verdict_view
 from boundlib.study.analysis import analyze
@@ -92,7 +93,7 @@ def _analysed(
     **columns: str,
 ) -> Any:
     if runs == [] and all(table.block is None for table in tables):
-        raise ValueError("no column is in a source; type a source's name beside at least one")
+        raise InputError("no column is in a source; type a source's name beside at least one")
     names = list(feature_columns(arranged(tables, join)))
     chosen: dict[str, Any] = {role: name or None for role, name in columns.items()}
     chosen |= {"sources": source_columns(names, runs or ()), "ignore": names if runs == [] else ()}

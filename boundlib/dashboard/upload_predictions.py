@@ -11,6 +11,7 @@ from boundlib.dashboard.widgets import web
 from boundlib.data.dataset import Progress
 from boundlib.data.formats import File
 from boundlib.data.predictions import Predictions, read_predictions
+from boundlib.errors import InputError
 
 
 class PredictionsDrop(Drop):
@@ -46,7 +47,7 @@ class PredictionsDrop(Drop):
 def _judged(files: list[File], study: Any, progress: Progress) -> Predictions:
     """Each is judged once here, so that a faulty file is refused at the drop zone and breaks no section."""
     if study is None:
-        raise ValueError("the analysis of the data has not finished yet; try again in a moment")
+        raise InputError("the analysis of the data has not finished yet; try again in a moment")
     predictions = read_predictions(files, study.data)
     for done, (name, each) in enumerate(predictions.items()):
         progress(done / len(predictions), f"Judging {name}")

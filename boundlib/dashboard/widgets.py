@@ -10,6 +10,7 @@ from boundlib.dashboard.folders import WEB
 from boundlib.dashboard.state import State
 from boundlib.dashboard.worker import Worker
 from boundlib.data.dataset import Progress
+from boundlib.errors import InputError
 from boundlib.plots.assets import STYLESHEET
 
 
@@ -80,7 +81,7 @@ def report_download(state: State) -> Download:
         from boundlib.report import report_html
 
         if state.study is None:
-            raise ValueError("the analysis has not finished yet; try again in a moment")
+            raise InputError("the analysis has not finished yet; try again in a moment")
         html = report_html(state.study, classifiers=state.classifiers, unit=state.unit, progress=progress)
         return "boundlib-report.html", html
 

@@ -9,6 +9,7 @@ import pandas as pd
 from boundlib.data import limits
 from boundlib.data.labels import quoted
 from boundlib.data.tables import Table, from_frame, tidy
+from boundlib.errors import InputError
 
 
 def from_parquet(name: str, data: bytes) -> Table:
@@ -20,7 +21,7 @@ def from_parquet(name: str, data: bytes) -> Table:
     groups = [file.metadata.row_group(at) for at in range(file.num_row_groups)]
     limits.CELLS.check(sum(group.column(at).num_values for group in groups for at in range(group.num_columns)), "it")
     if nested := [field.name for field in file.schema_arrow if pyarrow.types.is_struct(field.type)]:
-        raise ValueError(f"{quoted(nested)} holds records, not single values; flatten it or drop it")
+        raise InputError(f"{quoted(nested)} holds records, not single values; flatten it or drop it")
     return from_frame(name, file.read().to_pandas())
 
 
@@ -30,9 +31,9 @@ def read_array(data: bytes) -> np.ndarray:
     first = np.lib.format.read_magic(stream) == (1, 0)
     shape, _, dtype = (np.lib.format.read_array_header_1_0 if first else np.lib.format.read_array_header_2_0)(stream)
     if dtype.hasobject:
-        raise ValueError("it holds pickled objects, which could run code; save it with .astype(float) or .astype(str)")
+        raise InputError("it holds pickled objects, which could run code; save it with .astype(float) or .astype(str)")
     if np.prod(shape, dtype=float) * dtype.itemsize > len(data):
-        raise ValueError("it is cut short; save it again")
+        raise InputError("it is cut short; save it again")
     return np.load(io.BytesIO(data), allow_pickle=False)
 
 
@@ -49,7 +50,7 @@ def from_array(name: str, array: np.ndarray) -> Table:
     if array.dtype.names:
         return from_frame(name, pd.DataFrame(array))
     if array.dtype.kind == "c" or not 0 < array.ndim <= 4:
-        raise ValueError(f"an array of {array.dtype} with shape {array.shape} is not a table or a stack of pictures")
+        raise InputError(f"an array of {array.dtype} with shape {array.shape} is not a table or a stack of pictures")
     limits.ROWS.check(len(array), "it")
     if array.ndim > 2:
         return Table(name, pd.DataFrame(index=range(len(array))), block=array)

@@ -14,6 +14,7 @@ from boundlib.data.dataset import Dataset, Distances, Votes
 from boundlib.data.joining import Match, Rows, check_no_key_is_missed, match_by_key, repeated_key
 from boundlib.data.labels import as_name, class_names, clean_labels, counted, match_classes, quoted
 from boundlib.data.tables import Table, find_column, unique_names
+from boundlib.errors import InputError
 
 _LEFT_OUT = {"index": "the file's index", "empty": "empty"}
 
@@ -120,7 +121,7 @@ def assemble(tables: Sequence[Table], choice: Choice) -> Loaded:
         else:
             sources[name] = _source(name, places, positions, labels, choice.kinds.get(name), notes)
     if not sources:
-        raise ValueError("there is nothing but the label; add columns or files of features")
+        raise InputError("there is nothing but the label; add columns or files of features")
     groups = _groups(tables, choice.group, positions, notes) if choice.group else None
     left = _aligned(_by_table(unused), positions) if unused and groups is None else None
     return Loaded("", sources, labels, groups, tuple(notes), unused=left, label=choice.label, file_rows=rows, kept=kept)
@@ -132,7 +133,7 @@ def _labels(table: Table, label: str | None, at: np.ndarray, notes: list[str]) -
     labels, merged = clean_labels(_taken(table.written(label), at), f"the label {label!r}")
     kept = np.flatnonzero(pd.notna(labels))
     if not len(kept):
-        raise ValueError(f"the label {label!r} is empty; choose another column")
+        raise InputError(f"the label {label!r} is empty; choose another column")
     if len(kept) < len(labels):
         merged.append(f"Left out {counted(len(labels) - len(kept), 'row')} with no label (blank, ? or NA).")
     notes += merged
@@ -146,10 +147,10 @@ def _match(rows: Rows, main: Table, table: Table, choice: Choice) -> Match:
         check_no_key_is_missed(rows, table, choice.key, "join by 'row'")
     if match is None and len(table.frame) != rows.count:
         counts = f"{main.name!r} has {counted(rows.count, 'row')} and {table.name!r} has {len(table.frame):,}"
-        raise ValueError(f"{counts}; {_repair(main, table, choice.label)}")
+        raise InputError(f"{counts}; {_repair(main, table, choice.label)}")
     in_folders = [each.name for each in (main, table) if each.block is not None and "picture" in each.frame]
     if match is None and len(in_folders) == 1 and choice.join is None:
-        raise ValueError(f"nothing says which row is which picture of {in_folders[0]!r}; add a column of file names")
+        raise InputError(f"nothing says which row is which picture of {in_folders[0]!r}; add a column of file names")
     return match or Match(np.arange(rows.count))
 
 
@@ -172,7 +173,7 @@ def _check_labels(main: Table, table: Table, labels: Any, at: np.ndarray, label:
         if match.keys and set(main.frame.columns) == set(table.frame.columns):
             repair = f"if they are parts of one table, in each of which {match.keys[0]!r} starts again, join by 'stack'"
         rows = counted(int(differ.sum()), "row")
-        raise ValueError(f"{main.name!r} and {table.name!r} give {rows} different labels; {repair}")
+        raise InputError(f"{main.name!r} and {table.name!r} give {rows} different labels; {repair}")
 
 
 def _plan(
@@ -187,7 +188,7 @@ def _plan(
     for name, wanted in (choice.sources or {}).items():
         plan[as_name(name)] = [at for at in select(wanted, places, f"part of {name!r}") if at in usable]
         if not plan[as_name(name)]:
-            raise ValueError(f"the source {name!r} has no column of features; the label, group and key cannot be used")
+            raise InputError(f"the source {name!r} has no column of features; the label, group and key cannot be used")
     for table in tables:
         if table.block is not None:
             plan[unique_names([*plan, table.name])[0][-1]] = table
@@ -224,7 +225,7 @@ def _source(
     table, first = next(iter(parts.items()))
     if kind == "distances" or (kind is None and len(parts) == 1 and roles.are_distances(first)):
         if first.shape[0] != len(places) or not roles.is_numeric(first):
-            raise ValueError(f"{name!r} is {len(first):,} by {len(places):,}; distances are a square of numbers")
+            raise InputError(f"{name!r} is {len(first):,} by {len(places):,}; distances are a square of numbers")
         _need_all(table, positions[table])
         notes += [f"Read {name!r} as a matrix of distances."] * (kind is None)
         return Distances(first.to_numpy()[np.ix_(positions[table], positions[table])])
@@ -235,7 +236,7 @@ def _source(
         return Votes(frame, list(frame.columns) if table.has_header else [str(at) for at in range(frame.shape[1])])
     classes = None if kind == "features" else roles.vote_classes(frame, labels, table.has_header)
     if kind == "votes" and classes is None:
-        raise ValueError(f"the votes {name!r} need one column of numbers for each of {quoted(class_names(labels))}")
+        raise InputError(f"the votes {name!r} need one column of numbers for each of {quoted(class_names(labels))}")
     if classes and (kind or roles.are_votes(frame, labels, classes)):
         notes.append(f"Read {name!r} as votes or probabilities for {quoted(classes)}, in that order.")
         return Votes(frame, classes)
@@ -249,7 +250,7 @@ def _taken(part: Any, at: np.ndarray) -> Any:
 
 def _need_all(table: Table, at: np.ndarray) -> None:
     if missing := int((at < 0).sum()):
-        raise ValueError(
+        raise InputError(
             f"{table.name!r} has nothing for {counted(missing, 'labelled row')}; remove them from the table"
         )
 

@@ -13,6 +13,7 @@ import pandas as pd
 
 from boundlib.data import limits
 from boundlib.data.labels import as_name, counted, folded, merge_spellings, quoted
+from boundlib.errors import InputError
 
 GAPS = frozenset({"", "?", "na", "n/a", "n.a.", "nan", "null", "<na>", "#n/a", "\\n", "н/д", "#н/д"})
 _NO_NUMBER = re.compile(r"[-–—.]+|none|[-+]?inf(inity)?|#[\w/]+[!?]")  # gaps among numbers, but names among text
@@ -90,7 +91,7 @@ def decimal_mark(columns: Iterable[Iterable[Any]], separator: str) -> str:
     if shown["."] != shown[","]:
         return max(shown, key=shown.__getitem__)
     if doubtful and separator != ",":
-        raise ValueError(
+        raise InputError(
             f"{doubtful!r} could be a fraction or a number of thousands; "
             "say which mark is the decimal one with the option 'decimal'"
         )

@@ -8,6 +8,7 @@ import pandas as pd
 
 from boundlib.data import limits
 from boundlib.data.labels import class_names, folded, quoted
+from boundlib.errors import InputError
 
 _SYSTEM = {"__macosx", "thumbs.db", "desktop.ini", "@eadir", "$recycle.bin"}
 _SPLITS = {"train", "training", "val", "valid", "validation", "dev", "test", "testing"}
@@ -49,7 +50,7 @@ def sort_into_classes(paths: Iterable[str], name: str, top_is_source: bool) -> t
     for source, tree in trees.items():
         tree = _unwrapped(tree, notes)
         if not tree:
-            raise ValueError(f"the pictures of {source!r} are all in one folder; put each class in a folder of its own")
+            raise InputError(f"the pictures of {source!r} are all in one folder; put each class in a folder of its own")
         if any(len(rest) > 2 for rest in tree.values()):
             notes.append(f"In {source!r}, folders inside a class's folder count as that class.")
         rank = {label: place for place, label in enumerate(class_names(rest[0] for rest in tree.values()))}

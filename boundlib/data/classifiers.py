@@ -8,6 +8,7 @@ import pandas as pd
 
 from boundlib.data import roles
 from boundlib.data.labels import class_names, counted, folded, match_classes, quoted
+from boundlib.errors import InputError
 
 _TRUTH = re.compile(r"\b(true|truth|actual|gold|observed|expected|real|y (test|val|valid)|ytrue|ytest|groundtruth)\b")
 _LABEL = re.compile(r"y|labels?|class|target|reference")  # the truth beside a prediction, but a prediction alone
@@ -42,7 +43,7 @@ def classifiers_in(
             found[column] = each
             notes += [note] if note else []
     if not found:
-        raise ValueError(
+        raise InputError(
             f"{file!r} holds no predictions of {quoted(classes)} in {quoted([*truths, *passed])}; "
             "give a column of class names, or a column of scores for each class with its name as the heading"
         )
@@ -89,7 +90,7 @@ def _truths(frame: pd.DataFrame, labels: np.ndarray, label: str | None, file: st
         if _TRUTH.search(words) or (beside and (_LABEL.fullmatch(words) or folded(column) == folded(label))):
             named.append(column)
             if wrong:
-                raise ValueError(
+                raise InputError(
                     f"{column!r} in {file!r} differs from the data's labels in {counted(wrong, 'row')}, so the rows "
                     "are not in the same order; put them in order, or add a key column to both files"
                 )
@@ -153,7 +154,7 @@ def _score_tables(
             continue
         opposed = columns == soft and len(columns) == 2 and scores.corr().iloc[0, 1] < 0
         if columns == alike == soft and len(columns) == 2 and not opposed:
-            raise ValueError(
+            raise InputError(
                 f"{quoted(columns)} in {file!r} could be one classifier's scores for two classes, or two classifiers'; "
                 "head them with the classes' names, or give each classifier a file"
             )
@@ -175,7 +176,7 @@ def _are_scores(frame: pd.DataFrame, classes: list[str], file: str) -> bool:
     """False for several columns of predicted classes that happen to be numbers."""
     if frame.isna().any(axis=None) and (frame % 1).any(axis=None):
         row, column = np.argwhere(frame.isna().to_numpy())[0]
-        raise ValueError(
+        raise InputError(
             f"{frame.columns[column]!r} in {file!r} has a gap in row {row + 1:,}; give a score for every row and class"
         )
     return roles.are_shares(frame) or bool((match_classes(frame.to_numpy().ravel(), classes) < 0).mean() > 0.1)
@@ -200,7 +201,7 @@ def _classifier(
     if not (named or coded or scored):
         return None, ""
     if values.isna().any():
-        raise ValueError(f"{where} has no prediction in {counted(int(values.isna().sum()), 'row')}; predict every row")
+        raise InputError(f"{where} has no prediction in {counted(int(values.isna().sum()), 'row')}; predict every row")
     if coded:
         order = _assumed_order(values.to_numpy(dtype=int), labels, where)
         return np.array(order, dtype=object)[values.astype(int)], f"the codes 0, 1, … were taken as {quoted(order)}."
@@ -217,7 +218,7 @@ def _from_score(values: pd.Series, labels: np.ndarray, whole: int, spare: bool, 
     if not (signed or values.between(0, whole).all()):
         if spare:
             return None, ""
-        raise ValueError(
+        raise InputError(
             f"{where} runs from {values.min():g} to {values.max():g}, so nothing says where one class ends; "
             "give probabilities (headed 'percent' if they are out of 100), or the predicted classes"
         )
@@ -240,7 +241,7 @@ def _assumed_order(positions: np.ndarray, labels: np.ndarray, where: str) -> lis
     by_chance = pd.Series(labels).value_counts(normalize=True).max()
     best = counts.max(axis=1).sum() / len(labels)
     if best > max(right, by_chance) + 0.1 + 1 / np.sqrt(len(labels)):
-        raise ValueError(
+        raise InputError(
             f"{where} does not name the classes, and does not seem to follow their sorted order ({quoted(order)}); "
             "use the classes' names"
         )

@@ -16,6 +16,7 @@ from boundlib.data import limits
 from boundlib.data.cells import decimal_mark, is_gap
 from boundlib.data.headers import Layout, filled, find_layout
 from boundlib.data.tables import Table, tidy
+from boundlib.errors import InputError
 
 _UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 _CODE_PAGES = [*(f"cp{page}" for page in range(1250, 1258)), "cp932", "gb18030"]
@@ -36,13 +37,13 @@ class Reading:
 
     def __post_init__(self) -> None:
         if self.decimal not in (None, ".", ","):
-            raise ValueError(f"the decimal mark must be '.' or ',', not {self.decimal!r}")
+            raise InputError(f"the decimal mark must be '.' or ',', not {self.decimal!r}")
         try:
             codecs.lookup(self.encoding or "utf-8")
         except LookupError:
-            raise ValueError(f"there is no encoding {self.encoding!r}; try 'utf-8', 'cp1252' or 'cp1251'") from None
+            raise InputError(f"there is no encoding {self.encoding!r}; try 'utf-8', 'cp1252' or 'cp1251'") from None
         if self.separator is not None and len(self.separator) != 1:
-            raise ValueError(f"the separator must be one character, not {self.separator!r}")
+            raise InputError(f"the separator must be one character, not {self.separator!r}")
 
 
 def read_delimited(name: str, data: bytes, reading: Reading) -> Table:
@@ -52,7 +53,7 @@ def read_delimited(name: str, data: bytes, reading: Reading) -> Table:
     known = _UNICODE + _CODE_PAGES
     encoding = reading.encoding or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=known)["encoding"]
     if encoding is None:
-        raise ValueError("it is not text, nor any other format that can be read; save it as CSV, Excel or Parquet")
+        raise InputError("it is not text, nor any other format that can be read; save it as CSV, Excel or Parquet")
     text = io.TextIOWrapper(io.BytesIO(data), encoding)
     dialect = _dialect(text, reading.separator)
     rows, ends = _sample(text, dialect)
@@ -77,7 +78,7 @@ def _dialect(text: io.TextIOWrapper, separator: str | None) -> dict[str, Any]:
     """The dialect of the later lines of a sample, where no title can mislead. Spaces separate if nothing else does."""
     lines = [line for line in text.read(200_000).split("\n")[:300] if line.strip()]
     if not lines:
-        raise ValueError("it is empty")
+        raise InputError("it is empty")
     if hint := re.fullmatch(r'\ufeff?"?sep=(.)"?', lines[0]):
         separator = separator or hint[1]
     skip = max(len(lines) // 3, len(lines) - 40)
@@ -94,7 +95,7 @@ def _dialect(text: io.TextIOWrapper, separator: str | None) -> dict[str, Any]:
         found = clevercsv.Detector().detect("\n".join(lines), delimiters=marks or [","])
         if len(marks) > 1 and not (found and found.delimiter):
             options = " or by ".join(_SEPARATORS[mark] for mark in marks)
-            raise ValueError(f"its columns could be separated by {options}; say which with the option 'separator'")
+            raise InputError(f"its columns could be separated by {options}; say which with the option 'separator'")
         if found and found.delimiter:
             escape = "\\" if found.escapechar == "\\" else None
             return {"delimiter": found.delimiter, "quotechar": found.quotechar or '"', "escapechar": escape}
@@ -124,7 +125,7 @@ def _sample(text: io.TextIOWrapper, dialect: dict[str, Any]) -> tuple[list[list[
         if len(rows) >= max(12, min(_SAMPLE_ROWS, _SAMPLE_CELLS // max(1, len(row)))):
             break
     if not rows:
-        raise ValueError("it is empty")
+        raise InputError("it is empty")
     return rows, ends
 
 
@@ -137,7 +138,7 @@ def _names(layout: Layout, columns: list[tuple[str, ...]]) -> list[str] | None:
         return names + [""] * (width - len(names))
     if len(names) == width - 1 and len(set(columns[0])) == len(columns[0]):
         return ["", *names]
-    raise ValueError(
+    raise InputError(
         f"its header has {len(names)} columns but its rows have {width}; "
         "if commas are both its separator and its decimal mark, save it with semicolons"
     )
@@ -176,9 +177,9 @@ def _parse(
             )
         except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
             if "EOF inside string" in str(error):
-                raise ValueError("a quotation mark is opened and never closed; close it or remove it") from None
+                raise InputError("a quotation mark is opened and never closed; close it or remove it") from None
             line = re.search(r"line (\d+)", str(error))
-            raise ValueError(
+            raise InputError(
                 f"line {skipped + (int(line[1]) if line else 1):,} has more than the {width} columns of the others; "
                 "put quotation marks round any cell that holds the separator"
             ) from None

@@ -13,6 +13,7 @@ from PIL import Image, ImageChops, ImageDraw
 from boundlib.data import limits
 from boundlib.data.dataset import Dataset
 from boundlib.data.pictures import NO_TINTS, Pictures
+from boundlib.errors import InputError
 
 _TRAITS = 5
 _NOISE = 0.3  # of a trait within a person, at variability 1; between people it is 1
@@ -29,9 +30,9 @@ def drawn(
     A picture is drawn each time it is asked for, so the data set takes almost no memory.
     """
     if not 0 <= variability <= 3:
-        raise ValueError(f"variability must be from 0 to 3, not {variability}")
+        raise InputError(f"variability must be from 0 to 3, not {variability}")
     if classes < 2 or per_class < 1 or not 32 <= size <= 1024:
-        raise ValueError("draw at least 2 classes and 1 picture of each, at a size from 32 to 1,024")
+        raise InputError("draw at least 2 classes and 1 picture of each, at a size from 32 to 1,024")
     limits.PICTURES.check(classes * per_class, "each source")
     labels = np.repeat([f"person {number + 1:02}" for number in range(classes)], per_class).astype(object)
 

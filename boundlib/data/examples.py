@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from boundlib.data.dataset import Dataset
+from boundlib.errors import InputError
 
 _SETS = Path(__file__).with_name("sets")
 
@@ -87,6 +88,6 @@ EXAMPLES = {key: title for key, (title, _) in _LOADERS.items()}
 def example(key: str = "digits") -> Dataset:
     """A built-in data set: digits, penguins, simulated, iris, wine, breast-cancer, small-digits or drawn."""
     if key not in _LOADERS:
-        raise ValueError(f"there is no example called {key!r}; choose one of {', '.join(_LOADERS)}")
+        raise InputError(f"there is no example called {key!r}; choose one of {', '.join(_LOADERS)}")
     title, load = _LOADERS[key]
     return load(title)

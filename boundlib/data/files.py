@@ -14,6 +14,7 @@ from boundlib.data.delimited import Reading
 from boundlib.data.formats import file_names, read_tables
 from boundlib.data.labels import clean_labels, quoted
 from boundlib.data.tables import Table, arranged, find_column
+from boundlib.errors import InputError
 
 JOINS = ("row", "stack", "class")
 
@@ -64,9 +65,9 @@ def load_tables(
 ) -> Loaded:
     """The second half of `load`, for tables already read from the files with these `names`."""
     if join not in (None, *JOINS):
-        raise ValueError(f"join is {join!r}; choose among {quoted(JOINS)}")
+        raise InputError(f"join is {join!r}; choose among {quoted(JOINS)}")
     if odd := set((kinds or {}).values()) - set(roles.KINDS):
-        raise ValueError(f"{quoted(odd)} is no kind of source; choose among {quoted(roles.KINDS)}")
+        raise InputError(f"{quoted(odd)} is no kind of source; choose among {quoted(roles.KINDS)}")
     notes = [f"{table.name}: {note}" if len(tables) > 1 else note for table in tables for note in table.notes]
     tables = arranged(tables, join)
     columns = list(dict.fromkeys(column for table in tables for column in table.frame.columns))
@@ -80,7 +81,7 @@ def load_tables(
     else:
         data = assemble(tables, choice)
     if unknown := choice.kinds.keys() - data.sources.keys():
-        raise ValueError(f"there is no source {quoted(unknown)} to give a kind to; there are {quoted(data.sources)}")
+        raise InputError(f"there is no source {quoted(unknown)} to give a kind to; there are {quoted(data.sources)}")
     limits.SOURCES.check(len(data.sources))
     options = {"label": label, "group": group, "key": key, "sources": sources, "ignore": ignore, "kinds": kinds}
     options |= {"keep": keep, "join": join, **asdict(reading)}
@@ -105,12 +106,12 @@ def _label(
             alone[wanted] if wanted in alone and wanted not in columns else find_column(columns, wanted, "the label")
         )
         if label in taken:
-            raise ValueError(f"{label!r} cannot be the label and also the group or the key; choose another column")
+            raise InputError(f"{label!r} cannot be the label and also the group or the key; choose another column")
         return label
     if all(table.block is not None and "class" in table.frame for table in tables):
         return "class"
     if all(table.block is not None and list(table.frame) == ["picture"] for table in tables):
-        raise ValueError(
+        raise InputError(
             f"the pictures of {tables[0].name!r} are all in one folder; "
             "put each class in a folder of its own, or add a table of file names and labels"
         )
@@ -118,7 +119,7 @@ def _label(
     if why == roles.NOT_NEEDED:
         return None
     if guess is None:
-        raise ValueError(why)
+        raise InputError(why)
     notes.append(f"Took {guess!r} as the label, {why}.")
     return guess
 
@@ -134,9 +135,9 @@ def _are_unrelated_pictures(tables: list[Table]) -> bool:
 def _by_class(tables: list[Table], choice: Choice) -> Loaded:
     """Each file as a source with its own labels."""
     if choice.sources or choice.group:
-        raise ValueError("files that share only their classes are one source each; leave out the sources and the group")
+        raise InputError("files that share only their classes are one source each; leave out the sources and the group")
     if lacking := [table.name for table in tables if choice.label not in table.frame]:
-        raise ValueError(f"files that share only their classes each need the label, and {quoted(lacking)} has none")
+        raise InputError(f"files that share only their classes each need the label, and {quoted(lacking)} has none")
     parts = [assemble([table], choice) for table in tables]
     labels, merged = clean_labels(np.concatenate([part.labels for part in parts]))
     each = np.split(labels, np.cumsum([len(part.labels) for part in parts])[:-1])

@@ -22,6 +22,7 @@ from boundlib.data.delimited import Reading, read_delimited
 from boundlib.data.labels import as_name, quoted
 from boundlib.data.tables import Table, from_frame, unique_names
 from boundlib.data.workbooks import check_sheets, from_workbook
+from boundlib.errors import InputError
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".tab", ".data", ".xlsx", ".xlsm", ".xls", ".ods", ".parquet", ".npy", ".npz")
 _UNLABELLED = re.compile(r"submission|^test$", re.IGNORECASE)  # the other tables of a competition
@@ -49,7 +50,7 @@ def read_tables(files: Any, reading: Reading | None = None, progress: Progress |
     """The tables in a path, `File`, DataFrame or array, in a list of those, or in a dict of them by name."""
     named = listed(files)
     if not named:
-        raise ValueError("no file was given")
+        raise InputError("no file was given")
     tables = []
     for done, ((name, file), path) in enumerate(zip(named, file_names(files), strict=True)):
         title = Path(path).name or path
@@ -58,7 +59,7 @@ def read_tables(files: Any, reading: Reading | None = None, progress: Progress |
         try:
             found = _read(title, file, reading or Reading(), progress)
         except (ValueError, OSError, EOFError, csv.Error, zipfile.BadZipFile, zlib.error) as error:
-            raise ValueError(f"{title!r} cannot be read: {_cause(error)}") from error
+            raise InputError(f"{title!r} cannot be read: {_cause(error)}") from error
         tables += [replace(found[0], name=str(name))] if name and len(found) == 1 else found
     names, _ = unique_names([as_name(table.name) or "data" for table in tables])
     return [replace(table, name=name) for table, name in zip(tables, names, strict=True)]
@@ -68,7 +69,7 @@ def read_table(file: Any, **reading: Any) -> pd.DataFrame:
     """One table, however it was saved. The options are encoding, separator, decimal, header and sheet."""
     tables = read_tables(file, Reading(**reading))
     if len(tables) > 1 or tables[0].block is not None:
-        raise ValueError(f"this is not one table but {quoted(table.name for table in tables)}; open it with `load`")
+        raise InputError(f"this is not one table but {quoted(table.name for table in tables)}; open it with `load`")
     return tables[0].frame
 
 
@@ -122,7 +123,7 @@ def _read(name: str, file: Any, reading: Reading, progress: Progress | None) -> 
     elif isinstance(file, File):
         data = file.data
     else:
-        raise ValueError(f"give a path, an open file, a DataFrame or an array, not a {type(file).__name__}")
+        raise InputError(f"give a path, an open file, a DataFrame or an array, not a {type(file).__name__}")
     return _from_bytes(PurePosixPath(name).stem, data, reading, progress)
 
 
@@ -138,7 +139,7 @@ def _from_bytes(name: str, data: bytes, reading: Reading, progress: Progress | N
         return [from_array(name, read_array(data))]
     for start, what in _OTHER_FORMATS.items():
         if data.startswith(start):
-            raise ValueError(f"it is {what}; give a table as CSV, Excel, Parquet or NumPy")
+            raise InputError(f"it is {what}; give a table as CSV, Excel, Parquet or NumPy")
     return [read_delimited(name, data, reading)]
 
 
@@ -149,7 +150,7 @@ def _from_folder(folder: Path, reading: Reading, progress: Progress | None) -> l
         return _from_pictures(folder.resolve().name, folder_files(folder), reading, progress)
     paths = sorted(path for path in folder.iterdir() if _is_table_file(path.name))
     if not paths:
-        raise ValueError("the folder holds neither pictures nor tables")
+        raise InputError("the folder holds neither pictures nor tables")
     return read_tables(paths, reading, progress)
 
 
@@ -160,9 +161,9 @@ def _from_zip(name: str, data: bytes, reading: Reading, progress: Progress | Non
     members = [member for member in archive.infolist() if not member.is_dir()]
     limits.UNPACKED.check(sum(member.file_size for member in members) / limits.MEGABYTE, "it")
     if any(member.flag_bits & 1 for member in members):
-        raise ValueError("it is locked with a password; zip it again without one")
+        raise InputError("it is locked with a password; zip it again without one")
     if any(member.compress_type not in (0, 8, 12, 14) for member in members):
-        raise ValueError("it uses a rare kind of compression; zip it again with another program")
+        raise InputError("it uses a rare kind of compression; zip it again with another program")
     paths = [member.filename for member in members]
     if {"xl/workbook.xml", "xl/workbook.bin", "content.xml"} & set(paths):
         check_sheets(archive)
@@ -184,7 +185,7 @@ def _from_zip(name: str, data: bytes, reading: Reading, progress: Progress | Non
     wanted = [path for path in paths if _is_table_file(path)]
     wanted = wanted or [path for path in paths if path.lower().endswith((".txt", ".dat")) and not _is_stray(path)]
     if not wanted:
-        raise ValueError("the zip holds neither pictures nor tables")
+        raise InputError("the zip holds neither pictures nor tables")
     limits.SOURCES.check(len(wanted) - 2, "it")  # two may be labels and groups
     contents = [File(PurePosixPath(path).name, archive.read(path)) for path in wanted]
     _check_no_archives(contents)
@@ -221,7 +222,7 @@ def _from_pictures(name: str, files: list[tuple[str, Any]], reading: Reading, pr
 
 def _check_no_archives(files: list[File]) -> None:
     if any(file.data.startswith(b"PK") and not file.name.endswith((".xlsx", ".ods")) for file in files):
-        raise ValueError("it holds another archive; unpack it first")
+        raise InputError("it holds another archive; unpack it first")
 
 
 def _picture_tables(data: Dataset) -> Iterator[Table]:

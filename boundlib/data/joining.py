@@ -10,6 +10,7 @@ import pandas as pd
 
 from boundlib.data.labels import as_name, counted, folded, quoted
 from boundlib.data.tables import Table
+from boundlib.errors import InputError
 
 _KEY_NAME = re.compile(r"(?:^|[ _])(?:id|key|index|name|file|picture)|id$", re.IGNORECASE)
 _ENDS = 3
@@ -72,7 +73,7 @@ def match_by_key(mine: Rows, table: Table, key: str | None = None) -> Match | No
             if found > min(mine.count, theirs.count) / 2 or (asked and alike and found):
                 return Match(positions, (name, their_name))
             if asked and alike:
-                raise ValueError(
+                raise InputError(
                     f"the key {name!r} has no value in common between {mine.name!r} ({quoted(values.head(2))}) and "
                     f"{table.name!r} ({quoted(their_values.head(2))}); spell the keys alike"
                 )
@@ -85,14 +86,14 @@ def check_no_key_is_missed(mine: Rows, table: Table, key: str | None, otherwise:
     if key is not None:
         lacking = next((rows for rows in (theirs, mine) if folded(key) not in map(folded, rows.keys)), theirs)
         hint = f" (is it {quoted(lacking.keys, 3)}?)" if lacking.keys else ""
-        raise ValueError(
+        raise InputError(
             f"{lacking.name!r} has no column {key!r} to use as the key{hint}; "
             "give the column one name in both files, or name no key if the rows are in the same order"
         )
     for name, their_name in product(filter(_KEY_NAME.search, mine.keys), filter(_KEY_NAME.search, theirs.keys)):
         values, their_values = mine.keys[name], theirs.keys[their_name]
         if len(values) == len(their_values) and values.isin(their_values).all() and (values != their_values).any():
-            raise ValueError(
+            raise InputError(
                 f"{name!r} in {mine.name!r} and {their_name!r} in {table.name!r} hold the same IDs in different "
                 f"orders; give the column one name in both files, or {otherwise}"
             )
@@ -152,5 +153,5 @@ def _positions(mine: pd.Series, theirs: pd.Series, where: str, are_paths: bool) 
     index = pd.Index(theirs.iloc[present])
     if not index.is_unique:
         repeats = map(as_name, index[index.duplicated()].unique())
-        raise ValueError(f"the key {where} repeats {quoted(repeats, 3)}; keep one row for each value")
+        raise InputError(f"the key {where} repeats {quoted(repeats, 3)}; keep one row for each value")
     return np.append(present, -1)[index.get_indexer(mine)]

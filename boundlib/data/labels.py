@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from boundlib.data import limits
+from boundlib.errors import InputError
 
 _WHOLE = re.compile(r"\+?(-?)0*(\d+)(?:\.0*)?")
 _TYPOGRAPHY = str.maketrans("’‘“”–−", "''\"\"--")
@@ -98,7 +99,7 @@ def _column(values: Any, name: str) -> pd.Series:
         if values.ndim == 2 and values.shape[1] == 1:
             values = values[:, 0]
         if values.ndim != 1:
-            raise ValueError(f"{name} must be one column with a class for each row, not of shape {values.shape}")
+            raise InputError(f"{name} must be one column with a class for each row, not of shape {values.shape}")
     return pd.Series(values)
 
 
@@ -122,7 +123,7 @@ def _refuse_measurements(distinct: pd.Series, counts: np.ndarray, name: str) -> 
         numbered = numbers.min() in (0, 1) and np.ptp(numbers) < 1.1 * len(numbers)
         measured = len(numbers) > _FEW_VALUES and not numbered and float(np.mean(counts <= 2)) > 0.15
     if measured:
-        raise ValueError(
+        raise InputError(
             f"{name} is continuous, with {len(numbers):,} different numbers from {numbers.min():g} to "
             f"{numbers.max():g}; choose a column of classes, or cut this one into a few named ranges"
         )

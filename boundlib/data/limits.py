@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+from boundlib.errors import InputError
+
 
 class Limit(NamedTuple):
     """The most of something that is accepted, and what to do about having more."""
@@ -13,7 +15,7 @@ class Limit(NamedTuple):
     def check(self, count: float, subject: str = "the data") -> None:
         """Refuse a `count` past the limit. `subject` names what was counted, such as a file."""
         if count > self.most:
-            raise ValueError(f"{subject} has more than the limit of {self.most:,} {self.unit}; {self.repair}")
+            raise InputError(f"{subject} has more than the limit of {self.most:,} {self.unit}; {self.repair}")
 
 
 MEGABYTE = 2**20

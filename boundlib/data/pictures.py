@@ -16,6 +16,7 @@ from boundlib.data import limits
 from boundlib.data.class_folders import is_flat, is_hidden, sort_into_classes
 from boundlib.data.dataset import Dataset, Progress
 from boundlib.data.labels import clean_labels, counted, quoted
+from boundlib.errors import InputError
 
 SIDE = 256
 """A picture whose longer side is more than this is reduced to it on reading."""
@@ -48,7 +49,7 @@ class Pictures(Sequence):
         arrays = list(arrays)
         names = tuple(names or (f"picture {number}" for number in range(len(arrays))))
         if not arrays:
-            raise ValueError("there are no pictures; give a list of 2-D arrays")
+            raise InputError("there are no pictures; give a list of 2-D arrays")
         greys, tints = zip(*map(_grey_and_tints, arrays, names), strict=True)
         return cls(greys, names, np.array(tints))
 
@@ -128,7 +129,7 @@ def unlabelled_pictures(files: list[tuple[str, Content]], name: str, progress: P
     limits.PICTURES.check(len(contents), repr(name))
     read, left_out = _read_all(sorted(contents), contents, name, progress)
     if not read:
-        raise ValueError(" ".join([f"{name!r} has no readable picture.", *left_out]))
+        raise InputError(" ".join([f"{name!r} has no readable picture.", *left_out]))
     greys, tints = zip(*read.values(), strict=True)
     return Dataset(name, {name: Pictures(greys, tuple(read), np.array(tints))}, None, notes=tuple(left_out))
 
@@ -137,7 +138,7 @@ def folder_files(folder: str | os.PathLike) -> list[tuple[str, Content]]:
     """The path of each file under a folder, and a function that reads it."""
     root = Path(folder).expanduser()
     if not root.is_dir():
-        raise ValueError(f"{str(folder)!r} is not a folder; give one that holds a folder of pictures for each class")
+        raise InputError(f"{str(folder)!r} is not a folder; give one that holds a folder of pictures for each class")
     files: list[tuple[str, Content]] = []
     visited = set()
     for place, folders, names in os.walk(root, followlinks=True):
@@ -151,7 +152,7 @@ def folder_files(folder: str | os.PathLike) -> list[tuple[str, Content]]:
 def _dataset(files: list[tuple[str, Content]], name: str, top_is_source: bool, progress: Progress | None) -> Dataset:
     contents = {path: content for path, content in files if is_picture_file(path)}
     if not contents:
-        raise ValueError(f"{name!r} holds no pictures; they must be PNG, JPEG, PGM, BMP or TIFF files")
+        raise InputError(f"{name!r} holds no pictures; they must be PNG, JPEG, PGM, BMP or TIFF files")
     limits.PICTURES.check(len(contents), repr(name))
     table, notes = sort_into_classes(contents, name, top_is_source)
     others = [path for path, _ in files if path not in contents and not is_hidden(path)]
@@ -165,7 +166,7 @@ def _dataset(files: list[tuple[str, Content]], name: str, top_is_source: bool, p
         rows = rows[rows["path"].isin(list(read))]
         if rows["label"].nunique() < 2:
             fault = f"{source!r} has readable pictures of fewer than two classes; give a folder for each class."
-            raise ValueError(" ".join([fault, *left_out]))
+            raise InputError(" ".join([fault, *left_out]))
         greys, tints = zip(*(read[path] for path in rows["path"]), strict=True)
         sources[source] = Pictures(greys, tuple(rows["path"]), np.array(tints))
         labels[source] = rows["label"].to_numpy(dtype=object)
@@ -203,7 +204,7 @@ def _read(path: str, content: Content) -> tuple[np.ndarray, np.ndarray] | str:
     try:
         image = Image.open(io.BytesIO(data), formats=_FORMATS)
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
-        raise ValueError(f"{path!r} has more than the limit of pixels; {limits.PIXELS.repair}") from None
+        raise InputError(f"{path!r} has more than the limit of pixels; {limits.PIXELS.repair}") from None
     except Exception:  # Pillow's decoders raise many kinds
         return "broken"
     limits.PIXELS.check(image.width * image.height, repr(path))
@@ -232,9 +233,9 @@ def _grey_and_tints(picture: Any, name: str) -> tuple[np.ndarray, np.ndarray]:
         array = array[..., 0]
     shaped = array.ndim == 2 or (array.ndim == 3 and array.shape[2] in (3, 4))
     if not shaped or not array.size or array.dtype.kind not in "buif":
-        raise ValueError(f"{name} has shape {array.shape}; a picture is a 2-D array of numbers, or has 3 colours")
+        raise InputError(f"{name} has shape {array.shape}; a picture is a 2-D array of numbers, or has 3 colours")
     if array.dtype.kind == "f" and not np.isfinite(array).all():
-        raise ValueError(f"{name} holds NaN or infinity; fill those pixels with the background's value")
+        raise InputError(f"{name} holds NaN or infinity; fill those pixels with the background's value")
     if array.ndim == 2:
         return array, NO_TINTS
     if array.dtype != np.uint8:

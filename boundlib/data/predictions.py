@@ -16,6 +16,7 @@ from boundlib.data.formats import listed, read_tables
 from boundlib.data.joining import Rows, check_no_key_is_missed, match_by_key, row_numbers
 from boundlib.data.labels import class_names, clean_labels, counted, match_classes
 from boundlib.data.tables import Table, unique_names
+from boundlib.errors import InputError
 
 Found = tuple[dict[str, Any], list[str]]  # classifiers by name, and notes
 
@@ -33,7 +34,7 @@ def read_predictions(files: Any, data: Dataset, key: str | None = None, **readin
     file, or among those of them that have a label.
     """
     if data.labels is None or isinstance(data.labels, Mapping):
-        raise ValueError("predictions can be judged only against data with one label for each row")
+        raise InputError("predictions can be judged only against data with one label for each row")
     labels, _ = clean_labels(data.labels)
     rows = getattr(data, "file_rows", None) or Rows(data.name, len(labels), {})
     kept = getattr(data, "kept", None)
@@ -89,7 +90,7 @@ def _aligned(
     numbered = None if key else row_numbers(table, rows.count, kept)
     if match and not (numbered and (match.positions[kept] < 0).any()):
         if missing := int((match.positions[kept] < 0).sum()):
-            raise ValueError(
+            raise InputError(
                 f"{table.name!r} has no prediction for {missing:,} of the {len(kept):,} rows; predict every row, "
                 "as cross_val_predict does, or analyse only the rows that were predicted"
             )
@@ -98,7 +99,7 @@ def _aligned(
     if not numbered:
         check_no_key_is_missed(rows, table, key, "remove it if the rows are in the same order")
     if len(table.frame) not in (rows.count, len(kept)):
-        raise ValueError(
+        raise InputError(
             f"{table.name!r} has {counted(len(table.frame), 'row')} and the data has {rows.count:,}; "
             "give a prediction for every row in order, or a key column that both have"
         )
@@ -131,7 +132,7 @@ def _better_order(
     best = max(hits, key=lambda how: hits[how].sum())
     leads = [hits[best] - other for how, other in hits.items() if how != best]
     if any(lead.sum() < 3 * np.linalg.norm(lead) for lead in leads):
-        raise ValueError(
+        raise InputError(
             f"{column!r} in {table.name!r} holds shuffled row numbers, and the data has none to match them to; "
             "save the predictions in the data's order without that column, or add a key column to both files"
         )

@@ -12,6 +12,7 @@ import pandas as pd
 from boundlib.data import limits
 from boundlib.data.cells import Column, read_column, read_number
 from boundlib.data.labels import as_name, counted, folded, quoted
+from boundlib.errors import InputError
 
 _SUMMARY = re.compile(r"(grand )?totals?|sum|mean|median|average|avg|summe|gesamt|итого|всего|среднее", re.IGNORECASE)
 _UNNAMED = re.compile(r"(Unnamed: \d+)?")
@@ -52,7 +53,7 @@ def tidy(
     cells = cells.copy() if cells.shape[1] > 200 else cells  # one block for each type, so that wide tables are quick
     cells, more = _data_rows(cells.set_axis(range(cells.shape[1]), axis=1), headings)
     if cells.empty:
-        raise ValueError("there are no rows of data; check that the table was saved in full")
+        raise InputError("there are no rows of data; check that the table was saved in full")
     notes = [*notes, *more]
     unnamed = [bool(_UNNAMED.fullmatch(heading)) for heading in headings]
     blank = cells.isna().all().to_numpy()
@@ -111,9 +112,9 @@ def _stack(tables: Sequence[Table]) -> Table:
     first = tables[0]
     for table in tables:
         if table.block is not None:
-            raise ValueError(f"{table.name!r} cannot be stacked; put all the pictures or rows in one folder or file")
+            raise InputError(f"{table.name!r} cannot be stacked; put all the pictures or rows in one folder or file")
         if odd := set(table.frame.columns) ^ set(first.frame.columns):
-            raise ValueError(f"{first.name!r} and {table.name!r} cannot be stacked; only one has {quoted(sorted(odd))}")
+            raise InputError(f"{first.name!r} and {table.name!r} cannot be stacked; only one has {quoted(sorted(odd))}")
     parts = [table.frame.assign(**{name: table.written(name) for name in table.columns}) for table in tables]
     headings = ["" if first.kind(name) == "index" else name for name in first.frame.columns]
     stacked = tidy(first.name, pd.concat(parts, ignore_index=True), headings)
@@ -150,7 +151,7 @@ def find_column(names: Sequence[str], wanted: Any, role: str) -> str:
         return alike[0]
     if re.fullmatch(r"-?\d+", position) and 0 < abs(int(position)) <= len(names):
         return names[int(position) - (int(position) > 0)]
-    raise ValueError(f"there is no column {text!r} to use as {role}; choose among {quoted(names, 15)}")
+    raise InputError(f"there is no column {text!r} to use as {role}; choose among {quoted(names, 15)}")
 
 
 def _data_rows(cells: pd.DataFrame, headings: list[str]) -> tuple[pd.DataFrame, list[str]]:
@@ -183,7 +184,7 @@ def _data_rows(cells: pd.DataFrame, headings: list[str]) -> tuple[pd.DataFrame, 
 
 
 def _with_infinity(frame: pd.DataFrame) -> pd.Index:
-    floats = frame.select_dtypes([np.float64, np.float32], exclude=[pd.Float64Dtype, pd.Float32Dtype])
+    floats = frame.loc[:, [isinstance(dtype, np.dtype) and dtype.kind == "f" for dtype in frame.dtypes]]
     return floats.columns[np.isinf(floats).any().to_numpy(dtype=bool)]
 
 

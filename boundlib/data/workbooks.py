@@ -15,6 +15,7 @@ from boundlib.data.delimited import Reading
 from boundlib.data.headers import find_layout
 from boundlib.data.labels import as_name, quoted
 from boundlib.data.tables import Table, tidy
+from boundlib.errors import InputError
 
 _ODS = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
 
@@ -37,16 +38,16 @@ def from_workbook(name: str, data: bytes, reading: Reading) -> Table:
         book = pd.ExcelFile(io.BytesIO(data), engine="calamine")
         titles = [str(title) for title in book.sheet_names]
         if reading.sheet not in (None, *titles):
-            raise ValueError(f"it has no sheet {reading.sheet!r}; choose among {quoted(titles)}")
+            raise InputError(f"it has no sheet {reading.sheet!r}; choose among {quoted(titles)}")
         wanted = [reading.sheet] if reading.sheet else titles
         sheets = pd.read_excel(book, wanted, header=None, dtype=object, na_filter=False)
         largest = max(sheets, key=lambda title: sheets[title].size)
         grid = _unmerged(sheets[largest].to_numpy(copy=True), book, largest, data)
     except (CalamineError, ElementTree.ParseError) as error:
-        raise ValueError(f"it is damaged, or locked with a password ({error}); save it again") from error
+        raise InputError(f"it is damaged, or locked with a password ({error}); save it again") from error
     rows = [row for row in grid if any(str(cell).strip() for cell in row)]
     if not rows:
-        raise ValueError("it is empty")
+        raise InputError("it is empty")
     layout = find_layout([[as_name(cell) for cell in row] for row in rows[:300]], reading.header)
     notes = list(layout.notes)
     if others := [title for title, sheet in sheets.items() if title != largest and sheet.size]:

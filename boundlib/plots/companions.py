@@ -6,6 +6,8 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 
+from boundlib.companions.separability import Separability
+from boundlib.companions.unlabelled import find_classes
 from boundlib.data.dataset import Progress
 from boundlib.plots import style
 from boundlib.plots.style import Figure, Json, percent
@@ -13,8 +15,6 @@ from boundlib.plots.view import Table, View, prose, strong
 from boundlib.study.directions import study_directions
 from boundlib.study.problem import judge_problem, suspect_rows
 from boundlib.study.study import Study
-from boundlib.study.unlabelled import find_classes
-from boundlib.theory.separability import Separability
 
 _ROOTS_SHOWN = 20
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from boundlib.data.dataset import Progress
 from boundlib.data.labels import quoted
+from boundlib.errors import InputError
 from boundlib.plots import curves, marks, steps, subsets
 from boundlib.plots.floors import bold_curve, faint_curves, true_line
 from boundlib.plots.memory import curve_notes, curve_of, frame_of
@@ -12,10 +13,10 @@ from boundlib.plots.steps import best_first
 from boundlib.plots.style import Figure, percent
 from boundlib.plots.view import View, prose, strong
 from boundlib.plots.wording import call, concept_of, script, short, span, subject, true_floor, unavoidable
-from boundlib.sources.workers import silent, stretch
 from boundlib.study.study import Study
 from boundlib.study.subsets import Names
 from boundlib.theory.checks import whole_number
+from boundlib.workers import silent, stretch
 
 ORDERS = {"worst": "Weakest first", "best": "Best first", "listed": "As listed"}
 _UNRANKED = 'This takes a while for so many sources. Ask for it with "Rank the sources", or ranked=True.'
@@ -95,13 +96,13 @@ def ensemble_view(
 def _ticked(study: Study, sources: Sequence[str] | None) -> Names:
     wanted = [sources] if isinstance(sources, str) else list(sources or study.names)
     if unknown := [name for name in wanted if name not in study.names]:
-        raise ValueError(f"there is no source called {quoted(unknown)}; the sources are {quoted(study.names)}")
+        raise InputError(f"there is no source called {quoted(unknown)}; the sources are {quoted(study.names)}")
     return steps.in_order(study, wanted)
 
 
 def _arrivals(study: Study, names: Names, order: str) -> list[str]:
     if order not in ORDERS:
-        raise ValueError(f"the order is {order!r}; choose among {quoted(ORDERS)}")
+        raise InputError(f"the order is {order!r}; choose among {quoted(ORDERS)}")
     return list(names) if order == "listed" else best_first(study, names)[:: 1 if order == "best" else -1]
 
 

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from boundlib.estimator.estimate import Estimate
 from boundlib.plots import curves, marks, style
 from boundlib.plots.memory import remembered
 from boundlib.plots.style import Concept, Figure, Json, amount, escape, in_unit, percent
 from boundlib.plots.view import Table
 from boundlib.plots.wording import concept_of, source_sets, ticks, true_floor, with_span
-from boundlib.study.estimate import Estimate
 from boundlib.study.study import Study
 from boundlib.study.subsets import Names
 from boundlib.theory.curve import Curve

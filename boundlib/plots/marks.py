@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from boundlib.estimator.estimate import Estimate
 from boundlib.plots import style
 from boundlib.plots.style import Concept, Figure, Json, escape, in_unit
 from boundlib.plots.wording import ticks
-from boundlib.study.estimate import Estimate
 from boundlib.theory.curve import Curve
 
 HEIGHT = 340

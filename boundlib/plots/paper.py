@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from boundlib.pictures.paper import ENSEMBLE, Experiment
 from boundlib.plots.curves import POINTS, closed_trace, curve_figure, exact_trace, floor_trace, shannon_trace
 from boundlib.plots.style import Concept, Figure, amount, bars, figure, in_unit, name_axis, percent, points, rate_axis
 from boundlib.plots.view import View, prose, strong
-from boundlib.study.paper import ENSEMBLE, Experiment
 
 _ROWS = 1200  # of a channel, for drawing its exact curve
 _NOTICED = 0.002  # a smaller difference of Bayes errors is within the sampling of an ensemble

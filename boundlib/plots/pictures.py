@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
+from boundlib.pictures.objects import background_tone
+from boundlib.pictures.trees import Trees, ellipse_trees
 from boundlib.plots.style import INK, Figure, Json, escape, figure, percent, style
 from boundlib.plots.view import View, prose, strong
-from boundlib.sources.objects import background_tone
-from boundlib.sources.trees import Trees, ellipse_trees
 from boundlib.theory.checks import whole_number
 
 DEPTH = 8

@@ -6,6 +6,7 @@ from typing import Any
 
 from boundlib.data.dataset import Progress
 from boundlib.data.labels import quoted
+from boundlib.errors import InputError
 from boundlib.plots import excess, marks
 from boundlib.plots.memory import curve_notes, prior_of
 from boundlib.plots.ready import (
@@ -33,10 +34,10 @@ from boundlib.plots.wording import (
     unavoidable,
     with_span,
 )
-from boundlib.sources.workers import silent, stretch
 from boundlib.study.redundancy import Redundancy
 from boundlib.study.study import Study
 from boundlib.study.subsets import Names
+from boundlib.workers import silent, stretch
 
 _SLOW = "The ready classifiers take a while on data of this size. Choose one to fit it, or pass ready=True for all."
 _NONE_NEEDLESS = "None: wherever this classifier errs, the pooled model errs too or is unsure."
@@ -92,7 +93,7 @@ def redundancy_view(
     names = chosen_set(study, source or widest)
     values = {TREE: default_depth(study) if depth is None else depth, LINEAR: penalty, VOTERS: voters}
     if min(neighbours, *values.values()) <= 0:
-        raise ValueError("the depth, the neighbours, the penalty and the voters must all be positive")
+        raise InputError("the depth, the neighbours, the penalty and the voters must all be positive")
     wanted = are_quick(study) if ready is None else ready
     kinds = [kind for kind in kinds_for(study) if wanted or kind in (classifier, VOTERS)]
     values |= {NEIGHBOURS: min(neighbours, most_neighbours(study))} if NEIGHBOURS in kinds else {}
@@ -107,7 +108,7 @@ def redundancy_view(
         results[kind] = judged(study, names, model, progress=watch)
     titles = own_titles(classifiers)
     if classifier is not None and classifier not in (*titles, *kinds_for(study), BEST):
-        raise ValueError(f"there is no classifier called {classifier!r}; choose among {quoted(results)}")
+        raise InputError(f"there is no classifier called {classifier!r}; choose among {quoted(results)}")
     focus = classifier if classifier in results else next(iter(results))
     right = _right(study, names, own, bool(own) if zoom is None else zoom)
     needless = in_per_cent(results[focus].needless_rows, "chance of the label")

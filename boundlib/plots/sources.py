@@ -14,11 +14,11 @@ from boundlib.plots.style import Figure, amount, percent
 from boundlib.plots.view import View, prose, strong
 from boundlib.plots.what_if import WhatIf
 from boundlib.plots.wording import chosen_set, first_source, script, short, source_sets, subject, unavoidable
-from boundlib.sources.workers import silent
 from boundlib.study.study import Study
 from boundlib.study.subsets import Names
 from boundlib.theory.channel import Channel
 from boundlib.theory.curve import Curve
+from boundlib.workers import silent
 
 _ABOUT = (
     "The floor is the Bayes error: the error rate that no classifier could get under, however many rows it learned "

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from boundlib.data.dataset import Progress
+from boundlib.estimator.estimate import Estimate
 from boundlib.plots import marks, style
 from boundlib.plots.memory import drawn_curve, prior_of, remembered
 from boundlib.plots.style import Figure, Json, in_unit, percent
 from boundlib.plots.view import Table
 from boundlib.plots.wording import concept_of, ticks, true_floor, with_span
-from boundlib.study.estimate import Estimate
 from boundlib.study.study import Study
 from boundlib.study.subsets import Names
 from boundlib.theory.curve import Curve

@@ -11,7 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from boundlib.study import estimate
+from boundlib.errors import InputError
+from boundlib.estimator import estimate
 
 Json = dict[str, Any]
 
@@ -76,7 +77,7 @@ def escape(text: object) -> str:
 def in_unit(nats: Any, unit: str) -> Any:
     """A number or an array of nats, in "bits" or "nats"."""
     if unit not in UNITS:
-        raise ValueError(f"the unit is {unit!r}; use 'bits' or 'nats'")
+        raise InputError(f"the unit is {unit!r}; use 'bits' or 'nats'")
     return nats * UNITS[unit]
 
 

@@ -5,14 +5,15 @@ import re
 import pandas as pd
 
 from boundlib.data.dataset import Progress
+from boundlib.errors import InputError
 from boundlib.plots import marks, style
 from boundlib.plots.memory import remembered
 from boundlib.plots.style import Figure, Json, amount, in_unit
 from boundlib.plots.view import Table
 from boundlib.plots.wording import ticks, with_span
-from boundlib.sources.workers import stretch
 from boundlib.study.study import Study
 from boundlib.study.subsets import HANDFUL, Names
+from boundlib.workers import stretch
 
 
 def is_quick_to_rank(study: Study) -> bool:
@@ -31,7 +32,7 @@ def bought(study: Study, budget: float, costs: str, progress: Progress) -> tuple
     """The best set for that share of the total cost, or for the cheapest source's; that budget; and the costs."""
     words = re.split(r"[\s,;]+", costs.strip()) if costs.strip() else ["1"] * len(study.names)
     if len(words) != len(study.names) or not all(re.fullmatch(r"\d{0,12}\.?\d{1,9}", word) for word in words):
-        raise ValueError(f"give {len(study.names)} costs, one number for each source in order, or empty the box")
+        raise InputError(f"give {len(study.names)} costs, one number for each source in order, or empty the box")
     prices = [float(word) for word in words]
     money = max(round(budget * sum(prices), 9), min(prices))
     return study.best_within(money, prices, progress), money, prices

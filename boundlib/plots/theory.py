@@ -5,6 +5,7 @@ import re
 
 import numpy as np
 
+from boundlib.errors import InputError
 from boundlib.plots import curves, style
 from boundlib.plots.style import Figure, Json, amount, in_unit, percent
 from boundlib.plots.view import View, prose, strong
@@ -84,7 +85,7 @@ def _prior(classes: int, imbalance: float, text: str) -> np.ndarray:
         words = re.split(r"[\s,;:]+", text.strip())
         weights = np.array([float(word) if re.fullmatch(r"\d{0,9}\.?\d{1,9}", word) else 0 for word in words])
         if not (2 <= len(weights) <= MOST_CLASSES and weights.all()):
-            raise ValueError(f"give 2 to {MOST_CLASSES} positive priors, such as 0.5 0.3 0.2, or empty the box")
+            raise InputError(f"give 2 to {MOST_CLASSES} positive priors, such as 0.5 0.3 0.2, or empty the box")
     return weights / weights.sum()
 
 

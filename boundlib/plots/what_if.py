@@ -6,11 +6,12 @@ from typing import Any
 
 from boundlib.data.dataset import Progress
 from boundlib.data.labels import quoted
+from boundlib.errors import InputError
+from boundlib.estimator.estimate import Estimate
 from boundlib.plots.classes import Decisions
 from boundlib.plots.floors import Floor
 from boundlib.plots.memory import curve_of, drawn_curve, light, prior_of, remembered
 from boundlib.plots.wording import call, concept_of, true_floor
-from boundlib.study.estimate import Estimate
 from boundlib.study.study import Study
 from boundlib.study.subsets import Names
 from boundlib.theory.curve import Curve
@@ -33,11 +34,11 @@ class WhatIf:
 
     def __post_init__(self) -> None:
         if not 0 < self.share <= 1:
-            raise ValueError(f"the share of the rows is {self.share}; it must be above 0 and at most 1")
+            raise InputError(f"the share of the rows is {self.share}; it must be above 0 and at most 1")
         if not 0 < self.odds < math.inf:
-            raise ValueError(f"the odds are {self.odds}; they must be a positive number")
+            raise InputError(f"the odds are {self.odds}; they must be a positive number")
         if self.favoured is not None and str(self.favoured) not in map(str, self.study.classes):
-            raise ValueError(f"there is no class called {self.favoured!r}; choose among {quoted(self.study.classes)}")
+            raise InputError(f"there is no class called {self.favoured!r}; choose among {quoted(self.study.classes)}")
 
     @property
     def changes(self) -> dict[str, Any]:

@@ -7,9 +7,10 @@ from typing import Any
 import pandas as pd
 
 from boundlib.data.labels import quoted
+from boundlib.errors import InputError
+from boundlib.estimator.estimate import Estimate
 from boundlib.plots.style import Concept, in_unit, percent
 from boundlib.plots.view import View, prose, strong
-from boundlib.study.estimate import Estimate
 from boundlib.study.study import Study
 from boundlib.study.subsets import Names
 
@@ -30,7 +31,7 @@ def source_sets(study: Study) -> dict[str, Names]:
 def chosen_set(study: Study, source: str) -> Names:
     sets = {TOGETHER: study.names} | source_sets(study)
     if source not in sets:
-        raise ValueError(f"there is no source called {source!r}; choose among {quoted(source_sets(study))}")
+        raise InputError(f"there is no source called {source!r}; choose among {quoted(source_sets(study))}")
     return sets[source]
 
 

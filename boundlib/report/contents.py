@@ -20,8 +20,8 @@ from boundlib.plots.style import amount, percent
 from boundlib.plots.view import View, prose, strong
 from boundlib.plots.wording import TOGETHER
 from boundlib.report.verdict import Classifiers, judged, judged_on, judged_view
-from boundlib.sources.workers import silent, stretch
 from boundlib.study.study import Study
+from boundlib.workers import silent, stretch
 
 
 class Chapter(NamedTuple):

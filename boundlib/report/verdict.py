@@ -7,10 +7,10 @@ from typing import Any
 
 from boundlib import __version__
 from boundlib.data.labels import counted, quoted
+from boundlib.estimator.estimate import Estimate
 from boundlib.plots.style import amount, percent
 from boundlib.plots.view import View, prose, strong
 from boundlib.plots.wording import source_sets, with_span
-from boundlib.study.estimate import Estimate
 from boundlib.study.redundancy import Redundancy
 from boundlib.study.study import Study
 from boundlib.study.verdict import Verdict

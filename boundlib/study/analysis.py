@@ -7,13 +7,14 @@ from typing import Any
 
 from boundlib.data import limits
 from boundlib.data.dataset import Dataset, Progress, Votes
-from boundlib.sources.sample import check_order
-from boundlib.sources.workers import silent
+from boundlib.errors import InputError
+from boundlib.features.sample import check_order
 from boundlib.study.paired import PairedStudy
 from boundlib.study.study import Study
 from boundlib.study.unpaired import UnpairedStudy
 from boundlib.study.voted import VotedStudy
 from boundlib.theory.checks import whole_number
+from boundlib.workers import silent
 
 
 def analyze(
@@ -42,7 +43,7 @@ def analyze(
     if data.labels is None:
         first, *others = data.sources.values()
         if others or not isinstance(first, Votes):
-            raise ValueError("give the labels, one for each row; for data with no labels, see find_classes")
+            raise InputError("give the labels, one for each row; for data with no labels, see find_classes")
         return VotedStudy(data, first, seed)
     fit = UnpairedStudy.fit if isinstance(data.labels, Mapping) else PairedStudy
     return fit(data, seed, estimators, progress or silent)
@@ -50,7 +51,7 @@ def analyze(
 
 def _as_dataset(sources: Any, labels: Any, groups: Any) -> Dataset:
     if isinstance(sources, str | PathLike):
-        raise ValueError(f"a file must be read first: boundlib.analyze(boundlib.load({str(sources)!r}))")
+        raise InputError(f"a file must be read first: boundlib.analyze(boundlib.load({str(sources)!r}))")
     if not isinstance(sources, Dataset):
         named = (
             {str(name): each for name, each in sources.items()} if isinstance(sources, Mapping) else {"data": sources}
@@ -62,9 +63,9 @@ def _as_dataset(sources: Any, labels: Any, groups: Any) -> Dataset:
             )
         sources = Dataset("Your data", named, None)
     if not sources.sources:
-        raise ValueError("there are no sources; give at least one")
+        raise InputError("there are no sources; give at least one")
     limits.SOURCES.check(len(sources.sources))
     if isinstance(labels, str):
-        raise ValueError(f"give the labels themselves, such as table[{labels!r}], and leave them out of the sources")
+        raise InputError(f"give the labels themselves, such as table[{labels!r}], and leave them out of the sources")
     given = {name: value for name, value in {"labels": labels, "groups": groups}.items() if value is not None}
     return replace(sources, **given) if given else sources

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from sklearn.decomposition import PCA
 
+from boundlib.companions.rows import standard_scale
+from boundlib.companions.separability import Separability, separability
 from boundlib.study.study import Study
-from boundlib.theory.rows import standard_scale
-from boundlib.theory.separability import Separability, separability
 
 MOST_ROWS = 20_000
 MOST_COLUMNS = 700

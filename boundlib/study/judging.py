@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from boundlib.estimator.estimate import Estimate, error_rate, margin
 from boundlib.study import verdict
-from boundlib.study.estimate import Estimate, error_rate, margin
 from boundlib.study.redundancy import Redundancy, split
 from boundlib.study.study import Study
 

@@ -10,11 +10,12 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from boundlib.data.labels import quoted
-from boundlib.sources.columns import Columns
-from boundlib.sources.members import train_pool
-from boundlib.sources.sample import Sample
+from boundlib.errors import InputError
+from boundlib.estimator.evidence import Evidence
+from boundlib.estimator.members import train_pool
+from boundlib.features.columns import Columns
+from boundlib.features.sample import Sample
 from boundlib.study.analysis import analyze
-from boundlib.study.evidence import Evidence
 
 
 class PooledClassifier(ClassifierMixin, BaseEstimator):
@@ -52,7 +53,7 @@ class PooledClassifier(ClassifierMixin, BaseEstimator):
                 return dict.fromkeys(self._sources, X)
             parts = np.split(np.asarray(X), np.cumsum([len(names) for names in headings])[:-1], axis=1)
             return dict(zip(self._sources, parts, strict=True))
-        raise ValueError(f"give a dict with the sources {quoted(self._sources)}")
+        raise InputError(f"give a dict with the sources {quoted(self._sources)}")
 
     def predict_proba(self, X: Any) -> np.ndarray:
         check_is_fitted(self)

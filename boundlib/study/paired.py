@@ -8,19 +8,20 @@ import numpy as np
 import pandas as pd
 
 from boundlib.data.dataset import Dataset, Progress
-from boundlib.sources.folds import Folds
-from boundlib.sources.members import own_scores
-from boundlib.sources.models import log_softmax
-from boundlib.sources.sample import check_order, prepare
-from boundlib.sources.workers import stretch
-from boundlib.study.estimate import Estimate, margin
+from boundlib.data.decisions import read_decisions
+from boundlib.estimator.estimate import Estimate, margin
+from boundlib.estimator.learning import LearningCurve
+from boundlib.estimator.members import own_scores
+from boundlib.estimator.models import log_softmax
+from boundlib.features.folds import Folds
+from boundlib.features.sample import check_order, prepare
 from boundlib.study.judging import judge
-from boundlib.study.learning import LearningCurve
-from boundlib.study.redundancy import Redundancy, read_decisions
+from boundlib.study.redundancy import Redundancy
 from boundlib.study.sharpen import sharpened
 from boundlib.study.study import Study
 from boundlib.study.subsets import Figures, Names, Subsets
 from boundlib.theory.channel import Channel
+from boundlib.workers import stretch
 
 _KEPT_CELLS = 20_000_000
 

@@ -7,11 +7,12 @@ from itertools import count
 import numpy as np
 import pandas as pd
 
+from boundlib.companions.linear import exact_fit_filter
+from boundlib.companions.sample_size import sample_size, vc_sample_size
+from boundlib.errors import InputError
+from boundlib.estimator.estimate import error_rate, margin, percent
 from boundlib.study.directions import study_directions
-from boundlib.study.estimate import error_rate, margin, percent
 from boundlib.study.study import Study
-from boundlib.theory.linear import exact_fit_filter
-from boundlib.theory.sample_size import sample_size, vc_sample_size
 
 FAMILIES = ("stump", "linear", "quadratic", "nearest neighbour")
 ADVICE = {
@@ -50,7 +51,7 @@ def vc_dimension(family: str | float, columns: int, classes: int = 2) -> float:
     if not isinstance(family, str) and family >= 1:
         return family
     if family not in FAMILIES:
-        raise ValueError(f"the family is {family!r}; give its VC dimension, or one of: {', '.join(FAMILIES)}")
+        raise InputError(f"the family is {family!r}; give its VC dimension, or one of: {', '.join(FAMILIES)}")
     stump = next(points for points in count(1) if math.comb(points + 1, (points + 1) // 2) > 2 * columns)
     sizes = stump, columns + 1, math.comb(columns + 2, 2), math.inf
     return (classes - 1) * sizes[FAMILIES.index(family)]

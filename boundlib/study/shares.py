@@ -9,6 +9,7 @@ import pandas as pd
 
 from boundlib.data.dataset import Progress
 from boundlib.data.labels import quoted
+from boundlib.errors import InputError
 from boundlib.study.subsets import HANDFUL, Names
 
 Measure = Callable[..., float]
@@ -66,8 +67,8 @@ def best_within(names: Names, floor: Measure, budget: float, costs: Mapping[str,
     if not isinstance(costs, Mapping):
         costs = dict(zip(names, costs, strict=len(names) == len(costs)))
     if missing := [name for name in names if not costs.get(name, -1) >= 0]:
-        raise ValueError(f"give a cost of zero or more for {quoted(missing)}")
+        raise InputError(f"give a cost of zero or more for {quoted(missing)}")
     sets = _candidates(names, floor, costs, budget * (1 + 1e-9))
     if not sets:
-        raise ValueError(f"a budget of {budget:g} buys no source; the cheapest costs {min(costs[n] for n in names):g}")
+        raise InputError(f"a budget of {budget:g} buys no source; the cheapest costs {min(costs[n] for n in names):g}")
     return min(sets, key=lambda each: (floor(*each), sum(costs[name] for name in each)))

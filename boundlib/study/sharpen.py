@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from boundlib.sources.models import log_softmax
+from boundlib.estimator.models import log_softmax
 
 
 def sharpened(posterior: np.ndarray, prior: np.ndarray, error: float) -> np.ndarray:

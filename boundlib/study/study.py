@@ -12,15 +12,16 @@ import pandas as pd
 
 from boundlib.data.dataset import Dataset, Progress
 from boundlib.data.labels import quoted
-from boundlib.sources.folds import Folds
-from boundlib.sources.workers import silent
-from boundlib.study.estimate import Estimate
-from boundlib.study.learning import LearningCurve
+from boundlib.errors import InputError
+from boundlib.estimator.estimate import Estimate
+from boundlib.estimator.learning import LearningCurve
+from boundlib.features.folds import Folds
 from boundlib.study.redundancy import Redundancy
 from boundlib.study.shares import Measure, best_of_each_size, best_within, shapley
 from boundlib.study.subsets import Names
 from boundlib.study.verdict import Verdict, on_data
 from boundlib.theory.channel import Channel
+from boundlib.workers import silent
 
 
 class Study(ABC):
@@ -40,7 +41,7 @@ class Study(ABC):
     def _named(self, names: Iterable[str] | str) -> Names:
         wanted = [names] if isinstance(names, str) else list(names)
         if unknown := [name for name in wanted if name not in self.names]:
-            raise ValueError(f"there is no source called {quoted(unknown)}; the sources are {quoted(self.names)}")
+            raise InputError(f"there is no source called {quoted(unknown)}; the sources are {quoted(self.names)}")
         return tuple(name for name in self.names if name in wanted or not wanted)
 
     @property
@@ -111,15 +112,15 @@ class Study(ABC):
     ) -> "Study":
         """A new study of these sources, on fewer rows and with `noise` standard deviations added to each column."""
         if not 0 <= noise < np.inf or (rows is not None and rows < 1):
-            raise ValueError(f"the noise must be zero or more and the rows positive, not {noise} and {rows}")
+            raise InputError(f"the noise must be zero or more and the rows positive, not {noise} and {rows}")
         rows, seed = min(rows or self.rows, self.rows), self.seed if seed is None else seed
         return self._degrade(self._named(names), noise, rows, seed, progress or silent)
 
     def _degrade(self, names: Names, noise: float, rows: int, seed: int, progress: Progress) -> "Study":
         raise self._needs_rows()
 
-    def _needs_rows(self) -> ValueError:
-        return ValueError("this needs hard labels, and the study has only votes; give labels too")
+    def _needs_rows(self) -> InputError:
+        return InputError("this needs hard labels, and the study has only votes; give labels too")
 
     def learning_curve(self, *names: str) -> LearningCurve | None:
         """How the error falls as rows are added; None where no model was trained for these sources."""
@@ -245,13 +246,13 @@ class Study(ABC):
 
     def separability(self, *names: str) -> Any:
         """The directions that carry the classes in these sources."""
-        from boundlib.theory.separability import separability
+        from boundlib.companions.separability import separability
 
         return separability(self.features(*names), np.array(self.classes, object)[self.labels(*names)])
 
     def find_classes(self, *names: str, **options: Any) -> Any:
         """The classes that these sources show when the labels are hidden."""
-        from boundlib.study.unlabelled import find_classes
+        from boundlib.companions.unlabelled import find_classes
 
         return find_classes(self.features(*names), **options)
 

@@ -11,14 +11,14 @@ from functools import partial
 from typing import Any
 
 from boundlib.data.dataset import Progress, Votes
-from boundlib.sources.crossfit import cross_fit
-from boundlib.sources.members import Member, Scalers, own_member, scaled, tables_of, train_recipe, vote_members
-from boundlib.sources.race import choose_scaler
-from boundlib.sources.recipes import Recipe
-from boundlib.sources.sample import Sample
-from boundlib.sources.workers import run_all, silent, stretch
-from boundlib.study.estimate import Estimate
-from boundlib.study.evidence import Evidence
+from boundlib.estimator.crossfit import cross_fit
+from boundlib.estimator.estimate import Estimate
+from boundlib.estimator.evidence import Evidence
+from boundlib.estimator.members import Member, Scalers, own_member, scaled, tables_of, train_recipe, vote_members
+from boundlib.estimator.race import choose_scaler
+from boundlib.estimator.recipes import Recipe
+from boundlib.features.sample import Sample
+from boundlib.workers import run_all, silent, stretch
 
 HANDFUL = 6
 """Up to this many sources, every set is worked out."""

@@ -9,16 +9,17 @@ import pandas as pd
 
 from boundlib.data.dataset import Dataset, Progress
 from boundlib.data.labels import quoted
-from boundlib.sources.folds import Folds
-from boundlib.sources.workers import stretch
-from boundlib.study.estimate import Estimate
-from boundlib.study.learning import LearningCurve
+from boundlib.errors import InputError
+from boundlib.estimator.estimate import Estimate
+from boundlib.estimator.learning import LearningCurve
+from boundlib.features.folds import Folds
 from boundlib.study.paired import PairedStudy
 from boundlib.study.redundancy import Redundancy
 from boundlib.study.sharpen import sharpened
 from boundlib.study.study import Study
 from boundlib.study.subsets import Names
 from boundlib.theory.channel import Channel
+from boundlib.workers import stretch
 
 
 class UnpairedStudy(Study):
@@ -29,7 +30,7 @@ class UnpairedStudy(Study):
         first = next(iter(parts.values()))
         for name, part in parts.items():
             if odd := set(part.classes) ^ set(first.classes):
-                raise ValueError(
+                raise InputError(
                     f"only one of the sources {first.names[0]!r} and {name!r} has the class {quoted(odd)}; "
                     "sources with rows of their own need the same classes"
                 )
@@ -45,9 +46,9 @@ class UnpairedStudy(Study):
     @classmethod
     def fit(cls, data: Dataset, seed: int, estimators: Mapping[str, Any], progress: Progress) -> "UnpairedStudy":
         if odd := set(data.sources) ^ set(data.labels):
-            raise ValueError(f"{quoted(odd)} is named among the sources or the labels, but not both")
+            raise InputError(f"{quoted(odd)} is named among the sources or the labels, but not both")
         if data.groups is not None and not isinstance(data.groups, Mapping):
-            raise ValueError("where each source has its own labels, give the groups as a dict by source too")
+            raise InputError("where each source has its own labels, give the groups as a dict by source too")
         parts, count = {}, len(data.sources)
         for place, (name, source) in enumerate(data.sources.items()):
             groups, unused = (data.groups or {}).get(name), (data.unused or {}).get(name)
@@ -58,7 +59,7 @@ class UnpairedStudy(Study):
     def _one(self, names: Iterable[str] | str) -> Study:
         first, *others = self._named(names)
         if others:
-            raise ValueError(f"these sources share no rows, so name one of them: {quoted(self.names)}")
+            raise InputError(f"these sources share no rows, so name one of them: {quoted(self.names)}")
         return self._parts[first]
 
     def _product(self, names: Names) -> list[Channel]:

@@ -5,8 +5,8 @@ from typing import Literal
 
 import numpy as np
 
-from boundlib.study.estimate import Estimate, percent
-from boundlib.study.learning import LearningCurve
+from boundlib.estimator.estimate import Estimate, percent
+from boundlib.estimator.learning import LearningCurve
 
 _TOO_WIDE = 0.08
 _NARROW = 0.04

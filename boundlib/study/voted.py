@@ -6,10 +6,12 @@ import numpy as np
 import pandas as pd
 
 from boundlib.data.dataset import Dataset, Progress, Votes
-from boundlib.sources.votes import headings, vote_counts
-from boundlib.study.estimate import Estimate, margin
+from boundlib.data.decisions import read_decisions
+from boundlib.data.votes import headings, vote_counts
+from boundlib.errors import InputError
+from boundlib.estimator.estimate import Estimate, margin
 from boundlib.study.judging import judge
-from boundlib.study.redundancy import Redundancy, read_decisions
+from boundlib.study.redundancy import Redundancy
 from boundlib.study.sharpen import sharpened
 from boundlib.study.study import Study
 from boundlib.study.subsets import Names
@@ -32,7 +34,7 @@ class VotedStudy(Study):
         self._entropies = self._corrected = entropy(self._shares)
         if not (counts % 1).any():
             if totals.max() == 1:
-                raise ValueError("every row has a single vote, which shows no doubt; give features with these labels")
+                raise InputError("every row has a single vote, which shows no doubt; give features with these labels")
             self._held_out, self._corrected = _held_out_error(counts), _jackknifed_entropy(counts)
         note = "With no hard labels, the floor is that of predicting one more vote, not some other labelling."
         classes = tuple(headings(votes.table, votes.classes) or range(counts.shape[1]))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from boundlib.errors import InputError
 from boundlib.theory.bounds import ClosedForm, entropy
 from boundlib.theory.checks import shares, stochastic_rows, whole_number
 from boundlib.theory.curve import Curve, Frontier
@@ -34,16 +35,16 @@ class Channel:
         self.posterior = stochastic_rows(posterior, "posterior")
         rows, count = self.posterior.shape
         if count < 2:
-            raise ValueError("the posterior has one column; it needs a column for each of at least two classes")
+            raise InputError("the posterior has one column; it needs a column for each of at least two classes")
         self.weights = shares(weights, rows, "weights")
         self.classes = tuple(getattr(posterior, "columns", range(count)) if classes is None else classes)
         if len(self.classes) != count:
-            raise ValueError(f"{len(self.classes)} class names were given for {count} classes")
+            raise InputError(f"{len(self.classes)} class names were given for {count} classes")
         self.loss = None if loss is None else np.array(loss, float)
         if self.loss is not None and (self.loss.ndim != 2 or len(self.loss) != count or not self.loss.size):
-            raise ValueError(f"the loss has shape {self.loss.shape}; it needs {count} rows, and a column per decision")
+            raise InputError(f"the loss has shape {self.loss.shape}; it needs {count} rows, and a column per decision")
         if self.loss is not None and not np.isfinite(self.loss).all():
-            raise ValueError("the loss holds NaN or infinity; use a large finite loss instead")
+            raise InputError("the loss holds NaN or infinity; use a large finite loss instead")
         self.prior = self.weights @ self.posterior
         for table in self.posterior, self.weights, self.prior:
             table.setflags(write=False)
@@ -107,7 +108,7 @@ class Channel:
     def error(self, rate: ArrayLike) -> Any:
         """The inverse of R: the least error of a rule whose decisions carry at most `rate` nats."""
         if (np.asarray(rate) < -1e-12).any():
-            raise ValueError("a rate is an amount of information, so it cannot be negative")
+            raise InputError("a rate is an amount of information, so it cannot be negative")
         return self.bayes_error + _each(self._frontier.excess, rate, "rate")
 
     def curve(self, points: int = 64) -> Curve:
@@ -117,7 +118,7 @@ class Channel:
     def closed_form(self, error_min: float | None = None) -> ClosedForm:
         """The paper's formula. Its ε_min is the paper's root, unless you give another, such as the Bayes error."""
         if self.loss is not None:
-            raise ValueError("the closed form counts errors, not losses; call with_loss(None) first")
+            raise InputError("the closed form counts errors, not losses; call with_loss(None) first")
         return ClosedForm.of(self.information, self.prior, error_min)
 
     @property
@@ -143,7 +144,7 @@ class Channel:
         wanted = shares(prior, len(self.classes), "prior")
         unknown = (wanted > 0) & (self.prior == 0)
         if unknown.any():
-            raise ValueError(f"class {self.classes[unknown.argmax()]!r} never occurs here, so its prior must stay 0")
+            raise InputError(f"class {self.classes[unknown.argmax()]!r} never occurs here, so its prior must stay 0")
         return wanted
 
     def product(self, *others: "Channel", seed: int = 0) -> "Channel":
@@ -152,7 +153,7 @@ class Channel:
         for other in others:
             if set(other.classes) != set(self.classes):
                 odd = next(iter(set(other.classes) ^ set(self.classes)))
-                raise ValueError(f"only one of the channels has the class {odd!r}; a product needs the same classes")
+                raise InputError(f"only one of the channels has the class {odd!r}; a product needs the same classes")
             other._possible(self.prior[[self.classes.index(name) for name in other.classes]])
             likelihoods.append(other.likelihood[[other.classes.index(name) for name in self.classes]])
         return self._independent(likelihoods, 1, seed) if others else self
@@ -194,6 +195,6 @@ class Channel:
 def _each(function: Callable[[float], float], values: ArrayLike, name: str) -> Any:
     given = np.asarray(values, float)
     if np.isnan(given).any():
-        raise ValueError(f"the {name} is NaN; it must be a number")
+        raise InputError(f"the {name} is NaN; it must be a number")
     results = np.array([function(value) for value in given.flat]).reshape(given.shape)
     return results if given.ndim else float(results)

@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from boundlib.errors import InputError
+
 _SLACK = 1e-4  # float32, and tables printed to five places
 
 
@@ -10,7 +12,7 @@ def stochastic_rows(table: ArrayLike, name: str) -> np.ndarray:
     """A copy whose rows sum to one exactly."""
     rows = np.array(table, float, order="C")
     if rows.ndim != 2 or 0 in rows.shape:
-        raise ValueError(f"the {name} has shape {rows.shape}; it must be a table with at least one row")
+        raise InputError(f"the {name} has shape {rows.shape}; it must be a table with at least one row")
     sums = rows.sum(1)
     negative = rows.min(1) < -1e-7 if rows.min() < 0 else np.False_  # the minimum of each row is slow to find
     for bad, fault in [
@@ -19,7 +21,7 @@ def stochastic_rows(table: ArrayLike, name: str) -> np.ndarray:
         (np.abs(sums - 1) > _SLACK, "sums to {:.6g}; divide each row by its sum"),
     ]:
         if bad.any():
-            raise ValueError(f"row {bad.argmax()} of the {name} " + fault.format(sums[bad.argmax()]))
+            raise InputError(f"row {bad.argmax()} of the {name} " + fault.format(sums[bad.argmax()]))
     np.maximum(rows, 0.0, out=rows)
     rows /= rows.sum(1, keepdims=True)
     return rows
@@ -29,16 +31,16 @@ def shares(values: ArrayLike | None, length: int, name: str) -> np.ndarray:
     """Non-negative numbers scaled to sum to one; equal if none are given."""
     given = np.ones(length) if values is None else np.asarray(values, float)
     if given.shape != (length,):
-        raise ValueError(f"the {name} must be {length} numbers, not an array of shape {given.shape}")
+        raise InputError(f"the {name} must be {length} numbers, not an array of shape {given.shape}")
     bad = ~np.isfinite(given) | (given < 0)
     if bad.any():
-        raise ValueError(f"entry {bad.argmax()} of the {name} is {given[bad.argmax()]}; it must be zero or more")
+        raise InputError(f"entry {bad.argmax()} of the {name} is {given[bad.argmax()]}; it must be zero or more")
     if given.sum() == 0:
-        raise ValueError(f"every entry of the {name} is zero; at least one must be positive")
+        raise InputError(f"every entry of the {name} is zero; at least one must be positive")
     return given / given.sum()
 
 
 def whole_number(value: float, name: str, least: int, most: int) -> int:
     if not least <= value <= most or value != int(value):
-        raise ValueError(f"{name} must be a whole number from {least} to {most:,}, not {value}")
+        raise InputError(f"{name} must be a whole number from {least} to {most:,}, not {value}")
     return int(value)

@@ -5,6 +5,7 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
+from boundlib.errors import InputError
 from boundlib.jit import kernel
 from boundlib.theory.channel import Channel
 from boundlib.theory.checks import whole_number
@@ -12,7 +13,7 @@ from boundlib.theory.checks import whole_number
 
 def _identity(classes: int, chance: float = 0.0) -> np.ndarray:
     if not 0 <= chance <= 1:
-        raise ValueError(f"the noise is a probability, so it must lie between 0 and 1, not {chance}")
+        raise InputError(f"the noise is a probability, so it must lie between 0 and 1, not {chance}")
     return np.eye(whole_number(classes, "the number of classes", 2, 2000))
 
 
@@ -45,7 +46,7 @@ def gaussian(classes: int, noise: float, prior: ArrayLike | None = None) -> Chan
     """Class i is normal with mean i and deviation `noise`, observed in narrow bins with an edge at each midpoint."""
     means = np.arange(len(_identity(classes)))
     if not 0 <= noise < np.inf:
-        raise ValueError(f"the noise is a standard deviation, so it must be zero or more, not {noise}")
+        raise InputError(f"the noise is a standard deviation, so it must be zero or more, not {noise}")
     if noise < 0.06:  # the classes overlap by less than a double can hold
         return noiseless(classes, prior)
     fine = math.ceil(min(40 / noise, max(2000 / classes, 4)))  # bins between two means

@@ -13,8 +13,8 @@ from scipy.spatial.distance import cdist
 import boundlib as bl
 from benchmarks.development import DEVELOPMENT
 from benchmarks.problems import problems
-from boundlib.study.estimate import error_rate
-from boundlib.study.learning import shortfall
+from boundlib.estimator.estimate import error_rate
+from boundlib.estimator.learning import shortfall
 
 X, Y = gaussians()
 

@@ -1,0 +1,1 @@
+"""The four companion methods. They take arrays, never a study."""

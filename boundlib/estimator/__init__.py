@@ -1,0 +1,1 @@
+"""Candidate models, their selection and pooling, and the floor with its interval."""

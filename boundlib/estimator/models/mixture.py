@@ -1,0 +1,200 @@
+"""Each class as a mixture of Gaussian or Student blobs, and the subspace in which such blobs lie apart."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import gammaln
+
+from boundlib.estimator.models.linear import Linear, discriminants, projection
+from boundlib.jit import kernel
+
+_TAILS = np.array([2.0, 3, 4, 6, 9, 15, 30, 1000])
+
+
+@kernel(fastmath=True)
+def _distances(points: np.ndarray, mean: np.ndarray, whitener: np.ndarray) -> np.ndarray:
+    """Squared Mahalanobis distances of points [column, row]."""
+    white, centre = np.dot(whitener, points), np.dot(whitener, mean)
+    total = np.zeros(points.shape[1], points.dtype)
+    for j in range(len(centre)):
+        for i in range(len(total)):
+            total[i] += (white[j, i] - centre[j]) ** 2
+    return total
+
+
+@kernel(fastmath=True)
+def _moments(points: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The weighted mean, and the weighted scatter about it."""
+    mean, root = np.dot(points, weights) / (weights.sum() + 1e-9), np.sqrt(weights)
+    centred = np.empty_like(points)
+    for j in range(len(mean)):
+        for i in range(len(root)):
+            centred[j, i] = (points[j, i] - mean[j]) * root[i]
+    return mean, np.dot(centred, centred.T)
+
+
+@kernel(fastmath=True)
+def _em(points: np.ndarray, shares: np.ndarray, anchor: np.ndarray, pull: float, steps: int) -> float:
+    """EM on the responsibilities [blob, row], in place. Each covariance gets `pull` made-up rows from `anchor`."""
+    blobs, rows = shares.shape
+    likelihood = -1e300
+    for _ in range(steps):
+        for k in range(blobs):
+            size = shares[k].sum() + 1e-9
+            mean, scatter = _moments(points, shares[k])
+            lower = np.linalg.cholesky((scatter + pull * anchor) / (size + pull))
+            distances = _distances(points, mean, np.ascontiguousarray(np.linalg.inv(lower)))
+            shares[k] = np.log(size / rows) - np.log(np.diag(lower)).sum() - distances / 2
+        before, likelihood = likelihood, 0.0
+        for i in range(rows):
+            top, total = -1e300, 0.0
+            for k in range(blobs):
+                top = max(top, shares[k, i])
+            for k in range(blobs):
+                shares[k, i] = np.exp(shares[k, i] - top) if shares[k, i] > top - 20 else 0.0
+                total += shares[k, i]
+            for k in range(blobs):
+                shares[k, i] /= total
+            likelihood += top + np.log(total)
+        if abs(likelihood - before) < 0.1 + 2e-4 * rows:
+            break
+    return likelihood
+
+
+def _split_class(points: np.ndarray, most: int) -> np.ndarray:
+    """Responsibilities [blob, row]: split one blob after another for as long as the likelihood pays for it."""
+    columns, rows = points.shape
+    shares = np.ones((1, rows))
+    price = 1.5 * (columns + 1 + columns * (columns + 1) / 2) / 2 + 6
+    if most == 1 or rows < 4 * (columns + 2):
+        return shares
+    anchor = np.atleast_2d(np.cov(points)) * 0.3 + 1e-3 * np.eye(columns)
+    best = _em(points, shares, anchor, 2.0, 1)
+    while len(shares) < most:
+        trials = sorted((trial for k in range(len(shares)) for trial in _halves(points, shares, k)), key=lambda t: t[0])
+        for _, trial in trials[:2]:
+            likelihood = _em(points, trial, anchor, 2.0, 30)
+            if likelihood > best + price and trial.sum(1).min() > columns + 2:
+                best, shares = likelihood, trial
+                break
+        else:
+            break
+    return shares
+
+
+def _halves(points: np.ndarray, shares: np.ndarray, k: int) -> list[tuple[float, np.ndarray]]:
+    """Blob k cut across its longest axis, ranked by how two-humped it is there (Pearson's kurtosis − skewness²)."""
+    size = shares[k].sum()
+    if size < 2 * (len(points) + 2):
+        return []
+    mean, scatter = _moments(points, shares[k])
+    values, vectors = np.linalg.eigh(scatter / size)
+    along = vectors[:, -3:].T @ (points - mean[:, None]) / np.sqrt(np.maximum(values[-3:, None], 1e-9))
+    square = along * along
+    humps = ((square * square) @ shares[k] / size - ((square * along) @ shares[k] / size) ** 2 - 3) * np.sqrt(size)
+    humps[-1] -= 5  # in doubt, the longest axis
+    side = along[humps.argmin()] > 0
+    return [(humps.min(), np.vstack([shares[:k], shares[k + 1 :], shares[k] * side, shares[k] * ~side]))]
+
+
+@dataclass(frozen=True)
+class Mixture:
+    owners: np.ndarray
+    means: np.ndarray
+    whiteners: np.ndarray
+    offsets: np.ndarray
+    tail: float
+
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        points = np.ascontiguousarray(x.T, float)
+        distances = np.array([_distances(points, *blob) for blob in zip(self.means, self.whiteners, strict=True)])
+        logs = self.offsets[:, None] - (self.tail + len(points)) / 2 * np.log1p(distances / self.tail)
+        top = logs.max(0)
+        starts = np.flatnonzero(np.diff(self.owners, prepend=-1))
+        return np.log(np.add.reduceat(np.exp(np.maximum(logs - top, -200)), starts)).T
+
+
+def _by_class(x: np.ndarray, y: np.ndarray) -> list[np.ndarray]:
+    return [np.ascontiguousarray(x[y == label].T, float) for label in range(y.max() + 1)]
+
+
+def _best_tail(distances: np.ndarray, weights: np.ndarray, columns: int) -> float:
+    """The Student degrees of freedom that fit these squared distances best, allowing each its own scale."""
+    tails = _TAILS[:, None]
+    scales = np.ones_like(tails)
+    for _ in range(5):
+        scales = ((tails + columns) * distances / (tails + distances / scales)) @ weights[:, None] / columns + 1e-9
+    logs = gammaln((tails + columns) / 2) - gammaln(tails / 2) - columns / 2 * np.log(tails * scales)
+    return float(_TAILS[((logs - (tails + columns) / 2 * np.log1p(distances / scales / tails)) @ weights).argmax()])
+
+
+def _pooled_towards(scatters: np.ndarray, sizes: np.ndarray, blend: float | None) -> np.ndarray:
+    """Covariances moved towards their mean: by `blend`, or by as much as they differ only through sampling."""
+    columns = scatters.shape[1]
+    pooled = scatters.sum(0) / sizes.sum()
+    pooled += (1e-4 + 0.1 * columns / sizes.sum()) * np.trace(pooled) / columns * np.eye(columns) + 1e-6 * np.eye(
+        columns
+    )
+    own = scatters / np.maximum(sizes, 1e-9)[:, None, None]
+    if blend is not None:
+        return (1 - blend) * own + blend * pooled
+    ratios = np.linalg.solve(pooled, own) - np.eye(columns)
+    apart = np.einsum("kij,kji->k", ratios, ratios) / (columns * (columns + 1))
+    real = max((apart @ sizes - (len(sizes) - 1)) / sizes.sum(), 1e-6)
+    pull = 1 / real + 1
+    return (scatters + pull * pooled) / (sizes + pull)[:, None, None]
+
+
+def fit_mixture(
+    x: np.ndarray, y: np.ndarray, rng: np.random.Generator, blobs: int = 1, blend: float | None = None
+) -> Mixture:
+    """Up to `blobs` blobs a class, with covariances that borrow from each other and tails as heavy as the data's."""
+    columns, classes = x.shape[1], _by_class(x, y)
+    shares = [_split_class(points, blobs) for points in classes]
+    owners = np.repeat(np.arange(len(classes)), [len(each) for each in shares])
+    members = [
+        (classes[owner], share) for owner, share in zip(owners, [s for each in shares for s in each], strict=True)
+    ]
+    damping, tail = [np.ones(len(share)) for _, share in members], 0.0
+    for step in range(6):
+        sizes = np.array([share.sum() for _, share in members])
+        moments = [_moments(points, share * damp) for (points, share), damp in zip(members, damping, strict=True)]
+        means, scatters = (np.array(part) for part in zip(*moments, strict=True))
+        lowers = np.linalg.cholesky(_pooled_towards(scatters, np.maximum(sizes - 1, 0.01), blend))
+        whiteners = np.linalg.inv(lowers)
+        offsets = np.log(sizes / len(y) + 1e-12) - np.log(np.einsum("kii->ki", lowers)).sum(1)
+        distances = [_distances(points, means[k], whiteners[k]) for k, (points, _) in enumerate(members)]
+        if step < 2:
+            weights = np.concatenate([share for _, share in members])
+            picked = rng.choice(len(weights), 1500, p=weights / weights.sum())
+            tail = _best_tail(np.concatenate(distances)[picked], np.full(1500, 1 / 1500), columns)
+        if tail > 100 and blobs == 1:
+            break
+        damping = [(tail + columns) / (tail + each) for each in distances]
+        mean_damping = sum(damp @ share for damp, (_, share) in zip(damping, members, strict=True)) / len(y)
+        damping = [damp / mean_damping for damp in damping]
+        for owner in np.flatnonzero(np.bincount(owners) > 1):
+            mine = np.flatnonzero(owners == owner)
+            logs = np.array([offsets[k] - (tail + columns) / 2 * np.log1p(distances[k] / tail) for k in mine])
+            odds = np.exp(np.maximum(logs - logs.max(0), -30))
+            for k, share in zip(mine, odds / odds.sum(0), strict=True):
+                members[k] = classes[owner], share
+    return Mixture(owners, means, whiteners, offsets, tail)
+
+
+def subspace(x: np.ndarray, y: np.ndarray, rng: np.random.Generator, most: int = 20) -> Linear:
+    """The few directions that carry the classes: Fisher's, found again between the blobs that each class shows."""
+    blobs, width = y, 0
+    for step in range(3):
+        directions, _, signal = discriminants(x, blobs)
+        width = int(np.clip((signal > 0.3).sum(), min(2, len(signal)), most))
+        onto = projection(x, directions[:, : width + (step < 2)])
+        if step == 2:
+            break
+        split = np.empty_like(y)
+        for label, points in enumerate(_by_class(onto(x), y)):
+            split[y == label] = 8 * label + _split_class(points, 6).argmax(0)
+        blobs = np.unique(split, return_inverse=True)[1]
+        if blobs.max() == y.max():
+            return projection(x, directions[:, :width])
+    return onto

@@ -1,0 +1,86 @@
+"""The models that compete for a source. Each is a view of the columns, learned from training rows, and a fit."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from boundlib.estimator.models import Fit
+from boundlib.estimator.models.boosting import fit_boosting
+from boundlib.estimator.models.borrowed import fit_tree
+from boundlib.estimator.models.forest import fit_forest
+from boundlib.estimator.models.grid import fit_grid
+from boundlib.estimator.models.kernel import fit_kernel
+from boundlib.estimator.models.linear import fit_linear
+from boundlib.estimator.models.lookup import fit_lookup
+from boundlib.estimator.models.mixture import fit_mixture
+from boundlib.estimator.models.network import fit_network
+
+_ANY = 10**6
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    name: str
+    view: str
+    fit: Fit
+    price: float = 1.0
+    """The nats of held-out likelihood that it must add to stay in the race: more for slow models."""
+    parametric: bool = False
+    """Whether it has a fixed number of parameters, so that its excess error falls as 1/n."""
+    columns: tuple[int, int] = (0, _ANY)
+    classes: int = 200
+    """It sits out unless its view starts from that many columns, and there are at most that many classes."""
+    rows: int = _ANY
+    """It trains on at most that many rows."""
+    fewest_rows: int = 0
+
+
+_fixed = partial(Recipe, parametric=True)
+_linear = partial(_fixed, classes=_ANY)
+_mixtures = partial(fit_mixture, blobs=8)
+_logistic = partial(fit_network, hidden=(), epochs=30)
+_hardly_shrunk = partial(fit_linear, shrink=0.03, trim=False)
+_additive = partial(_logistic, decay=8, lasso=0)
+_refocused = partial(fit_network, decay=2, lasso=3)
+_smooth = partial(fit_network, decay=8, lasso=4)
+
+LINEAR = _linear("linear discriminant", "all", fit_linear)
+QUADRATIC = _fixed("quadratic discriminant", "all", fit_mixture, columns=(0, 60))
+QUICK = (
+    LINEAR,
+    _linear("linear discriminant, hardly shrunk", "all", _hardly_shrunk, columns=(0, 999)),
+    _linear("linear discriminant, diagonal", "all", partial(fit_linear, shrink=np.inf)),
+    _linear("linear discriminant on useful columns", "useful", fit_linear),
+    _linear("linear discriminant with factors", "without factors", fit_linear, columns=(30, _ANY)),
+    QUADRATIC,
+    _fixed("quadratic discriminant on useful columns", "useful", fit_mixture, columns=(0, 60)),
+    _fixed("quadratic discriminant on components", "components", partial(fit_mixture, blend=0.1), columns=(41, _ANY)),
+    Recipe("mixtures", "useful", _mixtures, 1.5, columns=(0, 20), rows=30_000),
+    Recipe("mixtures in a subspace", "subspace", _mixtures, 1.5, rows=30_000),
+    _fixed("logistic regression", "useful", partial(_logistic, decay=2, lasso=1)),
+    _fixed("additive logistic regression", "bumps", _additive, 1.5, columns=(0, 60), classes=40),
+    Recipe("table of values", "all", fit_lookup, 2, columns=(0, 2000), classes=40),
+    Recipe("histogram rule", "strongest", fit_grid, classes=40, rows=30_000),
+    Recipe("pruned tree", "useful", fit_tree, 2, columns=(0, 30), classes=20, rows=30_000, fewest_rows=500),
+    Recipe("boosted trees", "useful", fit_boosting, 1.5, classes=40, rows=50_000),
+    Recipe("kernel, smooth", "useful", partial(fit_kernel, ridge=1.0), 2, classes=_ANY, rows=20_000),
+    Recipe("kernel", "all", partial(fit_kernel, width=1.5, ridge=0.03), 2, classes=_ANY, rows=20_000),
+)
+SLOW = (
+    Recipe("smooth neural network", "all", _smooth, 2, columns=(0, 100)),
+    Recipe("smooth neural network on useful columns", "useful", _smooth, 2),
+    Recipe("neural network", "useful", partial(fit_network, decay=2, lasso=12), 2),
+    Recipe(
+        "neural network, refocused",
+        "stretched",
+        partial(fit_network, decay=2, lasso=3),
+        4,
+        columns=(3, 100),
+        classes=20,
+        fewest_rows=500,
+    ),
+    Recipe("extra trees", "useful", fit_forest, 3, rows=20_000),
+)
+TEAMS = SLOW, QUICK
+"""Raced side by side."""

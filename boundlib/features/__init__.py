@@ -1,0 +1,1 @@
+"""Typed columns as tables of numbers: their roles, doubtful readings, encodings and folds."""

@@ -1,0 +1,1 @@
+"""Ellipse trees, descriptors, and the paper's distance model and experiment."""

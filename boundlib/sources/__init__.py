@@ -1,1 +1,0 @@
-"""From a source of data to features, trees and held-out posteriors."""
