@@ -7,12 +7,14 @@ dependencies:
   - python=3.11
   - anywidget>=0.9
   - filelock>=3.16
-  - ipykernel>=6.29
+  - ipykernel>=6.29,!=7.0.*
   - ipywidgets>=8.1
   - jinja2>=3.1
   - joblib>=1.4
   - jupyterlab>=4.4
+  - lazy-loader>=0.4
   - markupsafe>=2.1
+  - narwhals>=2.0
   - numba>=0.61
   - numpy>=2.0
   - pandas>=2.2
