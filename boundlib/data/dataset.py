@@ -32,6 +32,7 @@ class Dataset:
 
     A source is an array, a DataFrame, a sparse matrix, a sequence of pictures, `Votes` or `Distances`.
     Where the sources share classes but not rows, `labels` is a dict with each source's own labels.
+    `groups` has a value for each row, or is the name of a column of the sources or of `unused`.
     """
 
     name: str
@@ -44,5 +45,9 @@ class Dataset:
     """For simulated data, the Bayes error of each set of sources."""
     keep: tuple[Any, ...] = field(default=(), repr=False)
     """Columns that are features, even if they look like IDs."""
+    ignore: tuple[Any, ...] = field(default=(), repr=False, kw_only=True)
+    """Columns of the sources that are left out."""
+    rows_are: str | None = field(default=None, repr=False, kw_only=True)
+    """How the rows are related, if the user has said so: as for `analyze`."""
     unused: Any = field(default=None, repr=False)
     """A table of columns that are in no source. An ID among them still tells which rows belong together."""

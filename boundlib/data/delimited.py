@@ -13,8 +13,9 @@ import chardet
 import pandas as pd
 
 from boundlib.data import limits
-from boundlib.data.cells import decimal_mark, is_gap
+from boundlib.data.cells import is_gap
 from boundlib.data.headers import Layout, filled, find_layout
+from boundlib.data.numbers import decimal_mark
 from boundlib.data.tables import Table, tidy
 from boundlib.errors import InputError
 

@@ -24,7 +24,7 @@ def _digits(title: str) -> Dataset:
 
 
 def _penguins(title: str) -> Dataset:
-    import pandas as pd
+    import pandas as pd  # the first page lists the examples, and must not wait for pandas
 
     table = pd.read_csv(_SETS / "penguins.csv")
     sources = {
@@ -50,6 +50,26 @@ def _simulated(title: str) -> Dataset:
     return Dataset(title, sources, np.array(["sound", "faulty"])[labels], credit=credit, true_floors=floors)
 
 
+def _screening(title: str) -> Dataset:
+    """A rare illness and three tests with independent Gaussian noise. It is commoner, and shows less, with age."""
+    import pandas as pd
+
+    rng = np.random.default_rng(0)
+    bands = pd.DataFrame(
+        {"ill": [0.005, 0.015, 0.04], "clarity": [1.25, 1.0, 0.75]}, ["under 50", "50 to 69", "over 69"]
+    )
+    people = bands.iloc[rng.integers(len(bands), size=6000)]
+    ill = rng.random(len(people)) < people["ill"].to_numpy()
+    apart = {"questionnaire": {"symptoms": 1.0}, "blood test": {"marker": 1.8, "enzyme": 1.0}, "scan": {"shadow": 2.6}}
+    shown = ill * people["clarity"].to_numpy()
+    sources = {
+        name: pd.DataFrame({column: rng.normal(shown * distance).round(2) for column, distance in columns.items()})
+        for name, columns in apart.items()
+    }
+    sources["questionnaire"]["age band"] = people.index
+    return Dataset(title, sources, np.where(ill, "ill", "healthy"), credit="Simulated from a seed.")
+
+
 def _bundled(loader: str, author: str, parts: dict[str, str], title: str) -> Dataset:
     """One of scikit-learn's sets, with a source for the columns that match each pattern."""
     from sklearn import datasets
@@ -73,6 +93,7 @@ _LOADERS: dict[str, tuple[str, Callable[[str], Dataset]]] = {
     "digits": ("Handwritten digits in six views", _digits),
     "penguins": ("Palmer penguins", _penguins),
     "simulated": ("Simulated sensors", _simulated),
+    "screening": ("Screening for a rare illness", _screening),
     "iris": ("Iris flowers", partial(_bundled, "load_iris", "R. A. Fisher", {"sepal": "^sepal", "petal": "^petal"})),
     "wine": ("Wine cultivars", partial(_bundled, "load_wine", "Aeberhard and Forina", _WINE)),
     "breast-cancer": (
@@ -86,7 +107,7 @@ EXAMPLES = {key: title for key, (title, _) in _LOADERS.items()}
 
 
 def example(key: str = "digits") -> Dataset:
-    """A built-in data set: digits, penguins, simulated, iris, wine, breast-cancer, small-digits or drawn."""
+    """A built-in data set: digits, penguins, simulated, screening, iris, wine, breast-cancer, small-digits or drawn."""
     if key not in _LOADERS:
         raise InputError(f"there is no example called {key!r}; choose one of {', '.join(_LOADERS)}")
     title, load = _LOADERS[key]

@@ -106,7 +106,7 @@ def _cause(error: Exception) -> str:
         return error.strerror.lower()
     if isinstance(error, csv.Error):
         return f"{error}; look for a quotation mark that is never closed"
-    if type(error) is ValueError:
+    if type(error) in (ValueError, InputError):
         return str(error)
     return f"it is damaged or cut short ({error}); save it again"
 

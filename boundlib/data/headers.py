@@ -7,8 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from boundlib.data.cells import is_gap, read_number
+from boundlib.data.cells import is_gap
 from boundlib.data.labels import as_name, counted, folded, quoted
+from boundlib.data.numbers import read_number
 
 Row = Sequence[Any]
 _PREAMBLE = 150

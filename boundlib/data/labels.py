@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from boundlib.data import limits
+from boundlib.data.frames import in_pandas
 from boundlib.errors import InputError
 
 _WHOLE = re.compile(r"\+?(-?)0*(\d+)(?:\.0*)?")
@@ -94,6 +95,7 @@ def merge_spellings(names: Sequence[str], counts: np.ndarray) -> tuple[list[str]
 
 
 def _column(values: Any, name: str) -> pd.Series:
+    values = in_pandas(values)
     if not isinstance(values, pd.Series | pd.Categorical):
         values = np.asarray(values, dtype=None if hasattr(values, "dtype") else object)
         if values.ndim == 2 and values.shape[1] == 1:

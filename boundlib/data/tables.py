@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from boundlib.data import limits
-from boundlib.data.cells import Column, read_column, read_number
+from boundlib.data.cells import Column, read_column
 from boundlib.data.labels import as_name, counted, folded, quoted
+from boundlib.data.numbers import read_number
 from boundlib.errors import InputError
 
 _SUMMARY = re.compile(r"(grand )?totals?|sum|mean|median|average|avg|summe|gesamt|итого|всего|среднее", re.IGNORECASE)
@@ -68,8 +69,13 @@ def tidy(
         notes.append(f"There is no header, so the columns are numbered from 1 to {len(kept)}.")
     frame = cells.set_axis(titles, axis=1)
     plain = np.array([isinstance(dtype, np.dtype) and dtype.kind in "iuf" for dtype in frame.dtypes])
-    odd = ~plain | blank[kept] | frame.columns.isin(_with_infinity(frame))
-    columns = {title: read_column(frame[title], decimal) for title in frame.columns[odd]}
+    odd = ~plain | blank[kept]
+    columns = {
+        title: read_column(frame[title].astype(object), decimal)
+        if frame[title].dtype.kind in "bf"
+        else read_column(frame[title], decimal)
+        for title in frame.columns[odd]
+    }
     if columns:
         read = pd.DataFrame({title: column.values for title, column in columns.items()})
         frame = pd.concat([frame.loc[:, ~odd], read], axis=1)[titles]
@@ -170,7 +176,7 @@ def _data_rows(cells: pd.DataFrame, headings: list[str]) -> tuple[pd.DataFrame, 
         drop[again] = True
     for at in np.flatnonzero(~drop)[:2:-1][:10]:
         row = cells.iloc[at].dropna()
-        words = [place for place, cell in row.head(200).items() if read_number(cell) is None]
+        words = [place for place, cell in row.head(200).items() if read_number(str(cell)) is None]
         place = words[0] if len(words) == 1 else row.index[0]  # 'Average' may stand under the labels
         column, first = cells[place], row[place]
         remark = len(row) == 1 and cells.shape[1] > 1 + ("```" not in str(first))

@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from boundlib.data import limits
-from boundlib.data.cells import decimal_mark
 from boundlib.data.delimited import Reading
 from boundlib.data.headers import find_layout
 from boundlib.data.labels import as_name, quoted
+from boundlib.data.numbers import decimal_mark
 from boundlib.data.tables import Table, tidy
 from boundlib.errors import InputError
 

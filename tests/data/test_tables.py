@@ -11,9 +11,9 @@ import xlwt
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from boundlib.data.cells import read_number
 from boundlib.data.files import load
 from boundlib.data.formats import File, read_table
+from boundlib.data.numbers import read_number
 
 WORDS = {
     "utf-8": ["<img src=x onerror=alert(1)>", "=1+1", 'say "no", twice; or not', "猫"],
