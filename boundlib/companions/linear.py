@@ -63,6 +63,26 @@ def linear_discriminant(features: Any, labels: Any) -> LinearRule:
         g(x) = xᵀS⁻¹(m0 − m1) − m0ᵀS⁻¹m0 / 2 + m1ᵀS⁻¹m1 / 2 + ln(p0 / p1),
 
     with the sample's means, shares and pooled covariance. A singular S is treated as in `separability`.
+
+    Parameters
+    ----------
+    features : array-like or pandas.DataFrame
+        Numbers without gaps, a row for each object.
+    labels : array-like
+        Each row's class.
+
+    Returns
+    -------
+    LinearRule
+        Its `weights` and `offsets`, with `predict`, `scores` and `discriminant`.
+
+    Examples
+    --------
+    >>> import boundlib as bl
+    >>> from sklearn.datasets import load_iris
+    >>> features, labels = load_iris(return_X_y=True)
+    >>> int((bl.linear_discriminant(features, labels).predict(features) != labels).sum())
+    3
     """
     found = separability(features, labels)
     origin = found.transform(np.zeros((1, len(found.mean))))
@@ -74,6 +94,24 @@ def exact_fit_filter(features: Any, labels: Any) -> ExactFit:
 
     The set is minimal, which does not make it the smallest: finding that is NP-hard. A logistic fit that learns to
     ignore its mistakes proposes the rows, and a linear program then tries each of them back in.
+
+    Parameters
+    ----------
+    features : array-like or pandas.DataFrame
+        Numbers without gaps, a row for each object.
+    labels : array-like
+        Each row's class.
+
+    Returns
+    -------
+    ExactFit
+        The positions of the `removed` rows, and the `rule` that fits the rest.
+
+    Examples
+    --------
+    >>> import boundlib as bl
+    >>> bl.exact_fit_filter([1, 2, 3, 4, 5, 6, 7, 8], [0, 1, 0, 0, 0, 1, 1, 1]).removed.tolist()
+    [1]
     """
     rows, codes, classes = labelled_rows(features, labels)
     if len(rows) > MAX_ROWS:

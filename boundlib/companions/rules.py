@@ -47,9 +47,30 @@ class Rule:
 def bayes_rule(distributions: Distributions, prior: ArrayLike | None = None, costs: ArrayLike | None = None) -> Rule:
     """The rule of least risk: at each x, the decision j that minimises Σ_i P_i f_i(x) L[i, j].
 
-    `costs` is the matrix L[true class, decision], or the cost C_i of missing each class, in which case the rule picks
-    the largest C_i P_i f_i(x). The distributions are all continuous or all discrete. Boundaries are bracketed by a
-    thousand quantiles of each class and found by bisection; errors then come from the distribution functions.
+    Boundaries are bracketed by a thousand quantiles of each class and found by bisection; errors then come from the
+    distribution functions.
+
+    Parameters
+    ----------
+    distributions : sequence or dict
+        One distribution from `scipy.stats` for each class, all continuous or all discrete. A dict's keys name the
+        classes.
+    prior : array-like, optional
+        The classes' shares; equal by default.
+    costs : array-like, optional
+        The matrix L[true class, decision], or the cost of missing each class.
+
+    Returns
+    -------
+    Rule
+        Its `boundaries`, `decisions`, `error` and `risk`.
+
+    Examples
+    --------
+    >>> import boundlib as bl
+    >>> from scipy.stats import norm
+    >>> bl.bayes_rule({"sound": norm(0, 1), "cracked": norm(2, 1)})
+    Decide 'sound' up to 1, then 'cracked': error 0.158655
     """
     line = _Line(distributions, prior, costs)
     points = line.points[line.density(line.points).sum(axis=1) > 0]  # where no class occurs, any decision will do
@@ -68,7 +89,31 @@ def bayes_rule(distributions: Distributions, prior: ArrayLike | None = None, cos
 def threshold_rule(
     distributions: Distributions, thresholds: ArrayLike, prior: ArrayLike | None = None, costs: ArrayLike | None = None
 ) -> Rule:
-    """The error and risk of the rule that decides the classes in their order, moving on at each threshold."""
+    """The error and risk of the rule that decides the classes in their order, moving on at each threshold.
+
+    Parameters
+    ----------
+    distributions : sequence or dict
+        One distribution from `scipy.stats` for each class, all continuous or all discrete. A dict's keys name the
+        classes.
+    thresholds : float or array-like
+        One fewer than the classes, in rising order.
+    prior : array-like, optional
+        The classes' shares; equal by default.
+    costs : array-like, optional
+        The matrix L[true class, decision], or the cost of missing each class.
+
+    Returns
+    -------
+    Rule
+
+    Examples
+    --------
+    >>> import boundlib as bl
+    >>> from scipy.stats import norm
+    >>> round(bl.threshold_rule([norm(0, 1), norm(2, 1)], thresholds=0).error, 3)
+    0.261
+    """
     line, boundaries = _Line(distributions, prior, costs), np.ravel(thresholds).astype(float)
     if len(boundaries) != len(line.classes) - 1 or np.isnan(boundaries).any() or (np.diff(boundaries) < 0).any():
         raise InputError(f"{len(line.classes)} classes need {len(line.classes) - 1} thresholds, in rising order")

@@ -37,6 +37,30 @@ def sample_size(
     l ≥ (ln 2N − ln η) / 2ε² puts every rule's training error within ε of its true error.
 
     Rows are rounded up and rules down. A bound that says nothing gives an error or a risk of 1, or 0 rules.
+
+    Parameters
+    ----------
+    rules : float, optional
+        The number N of rules.
+    error : float, optional
+        The error ε, between 0 and 1.
+    risk : float, optional
+        The chance η that the sample misleads.
+    rows : float, optional
+        The number l of independent rows.
+    perfect : bool
+        Whether the bound is on a rule with no training error, or on every rule's training error.
+
+    Returns
+    -------
+    float
+        The one of the four that was not given.
+
+    Examples
+    --------
+    >>> import boundlib as bl
+    >>> bl.sample_size(rules=1000, error=0.1, risk=0.05)
+    94
     """
 
     def log_risk(rules: float, error: float, rows: float) -> float:
@@ -53,7 +77,32 @@ def vc_sample_size(
     rows: float | None = None,
     perfect: bool = True,
 ) -> float:
-    """`sample_size` for an infinite family of two-class rules, known by its Vapnik–Chervonenkis `dimension`."""
+    """`sample_size` for an infinite family of two-class rules, known by its Vapnik–Chervonenkis `dimension`.
+
+    Parameters
+    ----------
+    dimension : float, optional
+        The family's VC dimension.
+    error : float, optional
+        The error ε, between 0 and 1.
+    risk : float, optional
+        The chance η that the sample misleads.
+    rows : float, optional
+        The number l of independent rows.
+    perfect : bool
+        Whether the bound is on a rule with no training error, or on every rule's training error.
+
+    Returns
+    -------
+    float
+        The one of the four that was not given.
+
+    Examples
+    --------
+    >>> import boundlib as bl
+    >>> bl.vc_sample_size(dimension=3, error=0.1, risk=0.05)
+    729
+    """
 
     def log_risk(dimension: float, error: float, rows: float) -> float:
         points = 2 * rows

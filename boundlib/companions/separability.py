@@ -108,11 +108,32 @@ class Separability:
 
 
 def separability(features: Any, labels: Any, *, shrinkage: float | Literal["auto"] | None = None) -> Separability:
-    """The discriminant spectrum of labelled rows. K and R are weighted by class share, with divisor n.
+    """The spectrum of Fisher's linear discriminants. K and R are weighted by class share, with divisor n.
 
     Constant and dependent columns add no dimension. If R is singular in what remains, as with more columns than rows,
-    some roots are infinite. R is then replaced by (1 − s) R + s diag(K + R), with Ledoit and Wolf's s. Giving
-    `shrinkage`, as s or as "auto", does the same for any data.
+    some roots are infinite. R is then replaced by (1 − s) R + s diag(K + R), with Ledoit and Wolf's s.
+
+    Parameters
+    ----------
+    features : array-like or pandas.DataFrame
+        Numbers without gaps, a row for each object.
+    labels : array-like
+        Each row's class.
+    shrinkage : float or "auto", optional
+        Shrink R whatever the data: by this s, or by Ledoit and Wolf's.
+
+    Returns
+    -------
+    Separability
+        The `spectrum`, its `trace` and `determinant_ratio`, and `transform` to the discriminant features.
+
+    Examples
+    --------
+    >>> import boundlib as bl
+    >>> from sklearn.datasets import load_iris
+    >>> features, labels = load_iris(return_X_y=True)
+    >>> round(bl.separability(features, labels).trace, 2)
+    32.48
     """
     rows, codes, classes = labelled_rows(features, labels)
     if shrinkage not in (None, "auto") and (isinstance(shrinkage, str) or not 0 < shrinkage <= 1):
@@ -143,14 +164,10 @@ def separability(features: Any, labels: Any, *, shrinkage: float | Literal["auto
     if shrinkage:
         within = (1 - shrinkage) * within + shrinkage * np.eye(size)
 
-    # With R = L Lᵀ, the roots are the squared singular values of the weighted, sphered class means.
-    lower = np.linalg.cholesky(within)
-    sphered = linalg.solve_triangular(lower, means.T, lower=True)
-    turn, singular, _ = np.linalg.svd(sphered * np.sqrt(prior), full_matrices=False)
     count = min(len(classes) - 1, size)
-    vectors = linalg.solve_triangular(lower.T, turn[:, :count])
-    vectors *= np.where(means[0] @ vectors > 0, -1, 1)  # the first class lies on the negative side, on any machine
-    spectrum = np.pad(singular[:count] ** 2, (0, size - count))
+    roots, vectors = linalg.eigh(means.T * prior @ means, within, subset_by_index=(size - count, size - 1))
+    vectors = (vectors * np.where(means[0] @ vectors > 0, -1, 1))[:, ::-1]  # the first class lies on the negative side
+    spectrum = np.pad(roots[::-1].clip(0), (0, size - count))
     chance = size * (len(classes) - 1) / max(len(codes) - len(classes) - size - 1, 1)
     if not shrinkage and chance > spectrum.sum() / 5:
         notes.append(f"With so few rows, labels drawn at random would give a trace of about {chance:.2g}.")

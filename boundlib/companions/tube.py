@@ -54,6 +54,33 @@ def risk_tube(rules: int, error: float, rows: int, *, noise: float = 0, trials: 
 
     x is uniform on [0, 1]. Its class is whether x exceeds the middle threshold t, flipped with chance `noise`.
     The rule "x > a" then has true risk noise + (1 − 2 noise) |a − t|, so without noise one rule is perfect.
+
+    Parameters
+    ----------
+    rules : int
+        The number of thresholds.
+    error : float
+        The tube's half-width ε.
+    rows : int
+        The size of each sample.
+    noise : float
+        The chance of a flipped label, up to 0.5.
+    trials : int
+        The number of samples.
+    seed : int
+        Sets the draws.
+
+    Returns
+    -------
+    RiskTube
+        Which trials `escaped` or were `fooled`, and the bounds on both.
+
+    Examples
+    --------
+    >>> import boundlib as bl
+    >>> tube = bl.risk_tube(rules=1000, error=0.1, rows=94)
+    >>> bool(tube.fooled.mean() <= tube.fooled_bound)
+    True
     """
     sample_size(rules, error, rows=rows)  # checks the error
     if not 0 <= noise <= 0.5:

@@ -6,20 +6,27 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.cluster.vq import kmeans, vq
+from sklearn.mixture import GaussianMixture
 from threadpoolctl import threadpool_limits
 
-from boundlib.companions.mixture import Mixture, Sample
 from boundlib.companions.rows import numeric_rows, principal_axes, standard_scale
 from boundlib.data.dataset import Progress
 from boundlib.errors import InputError
 from boundlib.theory.channel import Channel
 from boundlib.theory.checks import whole_number
+from boundlib.workers import silent
 
 MIN_ROWS = 10
 TEST_ROWS = 3000
 MAX_COLUMNS = 50
 ROWS_PER_COLUMN = 5
 _EXCEEDANCES = 5  # simulated statistics at or above the real one that settle a test in favour of fewer classes
+_FAR_BEYOND = 2  # a statistic this many times the largest of 1 / level simulated ones needs no more of them
+_ROUGH = 1e-2  # each start gets EM steps until the log-likelihood gains less than this a row
+_FINE = 2e-4  # and the best start until this
+_HALVED = 3  # the most classes that are each tried in two halves
+_RIDGE = 1e-6  # keeps the likelihood finite where a column takes one value in each class
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,6 +63,31 @@ def find_classes(
     The statistic is twice the log of the likelihood ratio. It is not χ² for mixtures, so it is compared with its
     values on samples simulated from the k-class fit. Simulation stops once five of them reach the real one (Besag and
     Clifford's rule), which keeps the false-alarm rate at `level` and makes an acceptance quick.
+
+    Parameters
+    ----------
+    features : array-like or pandas.DataFrame
+        Numbers without gaps, a row for each object.
+    level : float
+        Each test's chance of a false alarm.
+    max_classes : int
+        Where the search stops.
+    seed : int
+        Sets the starts and the simulations.
+    progress : callable, optional
+        Called with the share done and a text. It cancels the work by raising.
+
+    Returns
+    -------
+    FoundClasses
+        Their `count`, each row's `labels`, the model's `channel`, and the `tests`.
+
+    Examples
+    --------
+    >>> import boundlib as bl
+    >>> from sklearn.datasets import make_blobs
+    >>> bl.find_classes(make_blobs(100, centers=2, random_state=1)[0]).count
+    2
     """
     rows = numeric_rows(features)
     if len(rows) < MIN_ROWS:
@@ -65,80 +97,102 @@ def find_classes(
     most = min(whole_number(max_classes, "max_classes", 2, 100), len(rows) // 3)
     rng = np.random.default_rng(seed)
     columns, notes = _usable_columns(rows)
-    whole = Sample(columns)
-    chosen = np.arange(len(rows))
+    sample = columns
     if len(rows) > TEST_ROWS:
-        chosen = rng.choice(len(rows), TEST_ROWS, replace=False)
+        sample = rng.choice(columns, TEST_ROWS, replace=False)
         notes.append(f"The classes were counted on {TEST_ROWS:,} rows drawn at random, then fitted to all.")
-    sample = Sample(_usable_columns(columns[chosen])[0])
 
-    fit, tests, simulated = sample.fit(np.ones((1, len(chosen)))), [], []
-    with threadpool_limits(1, "blas"):  # the matrices are tiny, and threads only wait for each other
+    fit = _mixture(sample, np.zeros(len(sample), int))
+    tests, simulated = [], []
+    with threadpool_limits(1):  # the matrices are tiny, and threads only wait for each other
         for count in range(1, most):
-            if progress:
-                progress((count - 1) / (most - 1), f"Testing {count} against {count + 1} classes")
-            larger = sample.grow(fit, rng)
-            statistic = max(2 * (larger.gain - fit.gain), 0.0)
-            p_value, statistics = _bootstrap(sample, fit, statistic, level, rng)
+            (progress or silent)((count - 1) / (most - 1), f"Testing {count} against {count + 1} classes")
+            larger, statistic = _one_more(sample, fit, rng)
+            p_value, statistics = _bootstrap(fit, len(sample), statistic, level, rng)
             simulated.append(np.array(statistics))
             tests.append((count, count + 1, statistic, p_value))
             if p_value > level:
                 break
-            fit = _polished(sample, larger, rng)
+            # A poor fit would be rejected wrongly, so search harder before it becomes the null hypothesis.
+            rivals = [larger, *(_one_more(sample, fit, rng)[0] for _ in range(4))]
+            fit = max(rivals, key=lambda mixture: mixture.score(sample))
         else:
             notes.append(
                 f"The search stopped at its limit of {most} classes. There are more, or they are not Gaussian."
             )
-    price = (len(sample.white) + 1) * math.log(len(chosen))  # what BIC charges for a class
+    price = (sample.shape[1] + 1) * math.log(len(sample))  # what BIC charges for a class
     favoured = 1 + int(np.argmax(np.cumsum([0, *(test[2] - price for test in tests)])))
-    if favoured + 1 < len(fit.posterior):
+    if favoured + 1 < fit.n_components:
         notes.append(
             f"Past {favoured} the gains are slight, and BIC would stop there. "
             "A class that is skewed, or wider than the others, counts as several Gaussians."
         )
 
-    start = np.zeros((len(fit.posterior), len(rows)))
-    start[:, chosen] = fit.posterior
-    posterior = whole.fit(whole.extend(start), 300, 1e-7 * len(rows)).posterior
-    posterior = posterior[np.argsort(-posterior.sum(axis=1), kind="stable")]
-    means = posterior @ rows / np.maximum(posterior.sum(axis=1, keepdims=True), 1e-300)
+    posterior = fit.fit(columns).predict_proba(columns)[:, np.argsort(-fit.weights_, kind="stable")]
+    means = posterior.T @ rows / np.maximum(posterior.sum(axis=0), 1e-300)[:, None]
     table = pd.DataFrame(tests, columns=["classes", "against", "statistic", "p-value"])
-    channel = Channel(posterior.T @ np.eye(len(posterior), max(len(posterior), 2)))
-    return FoundClasses(len(posterior), posterior.argmax(axis=0), channel, means, table, tuple(simulated), tuple(notes))
+    channel = Channel(posterior @ np.eye(len(means), max(len(means), 2)))
+    return FoundClasses(len(means), posterior.argmax(axis=1), channel, means, table, tuple(simulated), tuple(notes))
 
 
 def _usable_columns(rows: np.ndarray) -> tuple[np.ndarray, list[str]]:
     """Columns whose covariance can be estimated and inverted, and notes on what had to change."""
     mean, scale = standard_scale(rows)
-    varying = rows[:, scale > 0]
-    notes = []
-    if coarse := sum(len(np.unique(column)) <= min(5, len(rows) // 5) for column in varying[:TEST_ROWS].T):
-        notes.append(f"{coarse} of the columns take five values or fewer, and each value can pass for a class.")
     standard = ((rows - mean) * scale)[:, scale > 0]
+    notes = []
+    if coarse := sum(len(np.unique(column)) <= min(5, len(rows) // 5) for column in standard[:TEST_ROWS].T):
+        notes.append(f"{coarse} of the columns take five values or fewer, and each value can pass for a class.")
     axes = principal_axes(standard)[:, : min(MAX_COLUMNS, len(rows) // ROWS_PER_COLUMN)]
-    if axes.shape[1] == varying.shape[1]:
-        return varying, notes
+    if axes.shape[1] == standard.shape[1]:
+        return standard, notes
     notes.append(f"The {rows.shape[1]:,} columns were reduced to their first {axes.shape[1]} principal components.")
     return standard @ axes, notes
 
 
+def _mixture(rows: np.ndarray, start: np.ndarray, count: int = 1) -> GaussianMixture:
+    """`count` Gaussians with one covariance, fitted by EM from a class for each row."""
+    members = np.eye(count)[start] + 1e-9
+    means = members.T @ rows / members.sum(axis=0)[:, None]
+    residuals = rows - means[start]
+    precision = np.linalg.inv(residuals.T @ residuals / len(rows) + _RIDGE * np.eye(rows.shape[1]))
+    first = {"weights_init": members.sum(axis=0) / members.sum(), "means_init": means}
+    mixture = GaussianMixture(count, covariance_type="tied", tol=_ROUGH, max_iter=10_000, warm_start=True, **first)
+    return mixture.set_params(precisions_init=(precision + precision.T) / 2, reg_covar=_RIDGE).fit(rows)
+
+
+def _one_more(rows: np.ndarray, fit: GaussianMixture, rng: np.random.Generator) -> tuple[GaussianMixture, float]:
+    """The best fit found with one more class, and twice the log of its likelihood over that of `fit`.
+
+    k-means starts it in two scalings, since each hides some kind of cluster that the other shows. Other starts
+    halve a class where it looks most two-humped: kurtosis less squared skewness is least for two points.
+    """
+    count, classes = fit.n_components + 1, fit.predict(rows)
+    white = np.linalg.svd(rows - rows.mean(axis=0), full_matrices=False)[0] * math.sqrt(len(rows))
+    starts = [vq(view, kmeans(view, count, iter=2, thresh=1e-2, seed=rng)[0])[0] for view in (rows, white)]
+    residuals = rows - fit.means_[classes]
+    members = np.eye(count - 1)[classes]
+    sizes = members.sum(axis=0)[:, None] + 1e-9
+    second, third, fourth = (members.T @ residuals**power / sizes + _RIDGE for power in (2, 3, 4))
+    humps = (fourth / second**2 - third**2 / second**3 - 3) * np.sqrt(sizes)
+    for halved in np.argsort(humps.min(axis=1))[:_HALVED]:
+        starts.append(np.where((classes == halved) & (residuals[:, humps[halved].argmin()] > 0), count - 1, classes))
+    best = max((_mixture(rows, start, count) for start in starts), key=lambda mixture: mixture.lower_bound_)
+    best.set_params(tol=_FINE).fit(rows)
+    return best, max(2 * len(rows) * (best.score(rows) - fit.score(rows)), 0.0)
+
+
 def _bootstrap(
-    sample: Sample, fit: Mixture, statistic: float, level: float, rng: np.random.Generator
+    fit: GaussianMixture, size: int, statistic: float, level: float, rng: np.random.Generator
 ) -> tuple[float, list[float]]:
-    """The p-value of the statistic, and its values on samples simulated from the fit."""
-    draws, reached, statistics = math.ceil(_EXCEEDANCES / level) - 1, 0, []
-    for draw in range(1, draws + 1):
-        simulated, classes = sample.simulate(fit.posterior, rng)
-        null = simulated.fit(classes)
-        statistics.append(max(2 * (simulated.grow(null, rng).gain - null.gain), 0.0))
+    """The p-value of the statistic, and its values on samples of that size simulated from the fit."""
+    reached, statistics = 0, []
+    for draw in range(1, math.ceil(_EXCEEDANCES / level)):
+        rows, classes = fit.set_params(random_state=rng.integers(2**32)).sample(size)
+        null = _mixture(rows, classes, fit.n_components).set_params(tol=_FINE).fit(rows)
+        statistics.append(_one_more(rows, null, rng)[1])
         reached += statistics[-1] >= statistic
         if reached == _EXCEEDANCES:
             return reached / draw, statistics
-    return (reached + 1) / (draws + 1), statistics
-
-
-def _polished(sample: Sample, fit: Mixture, rng: np.random.Generator) -> Mixture:
-    """Search harder before a fit becomes the null hypothesis, since a poor one would be rejected wrongly."""
-    count = len(fit.posterior)
-    rivals = [sample.search(sample.fresh_starts(count, rng)) for _ in range(10)]
-    return sample.fit(max([fit, *rivals], key=lambda mixture: mixture.gain).posterior, 300, 1e-3)
+        if level * (draw + 1) >= 1 and statistic > _FAR_BEYOND * max(statistics):
+            break
+    return (reached + 1) / (draw + 1), statistics

@@ -177,12 +177,37 @@ class Centred:
 def metric_model(
     distances: ArrayLike, labels: ArrayLike, p: float = 2, *, delta: float | None = None, step: int | None = None
 ) -> Channel:
-    """The paper's model of a source, from a square matrix of distances [object, centre]. Priors are class shares.
+    """The paper's model of a source, from the distances between its objects. Priors are class shares.
 
-    With `delta`, the paper's rule raises s until R_(ε_max) is within δ nats of zero; `step` sets s itself.
     By default, (17) is scaled, and drawn towards one value for all classes, so as to make held-out labels most
     likely. Each object then counts once with the posterior that (15) gives it, since a sharp (15) would put all
     the probability on the centres, and report no error whatever the data.
+
+    Parameters
+    ----------
+    distances : array-like
+        A square matrix [object, centre].
+    labels : array-like
+        Each object's class.
+    p : float
+        The power of the L_p distance, 1 or more.
+    delta : float, optional
+        Raise the step s of (17) until R_(ε_max) is within this many nats of zero, as the paper does.
+    step : int, optional
+        Set s itself.
+
+    Returns
+    -------
+    Channel
+        Its figures hold within the model; they are not estimates for the data.
+
+    Examples
+    --------
+    >>> import boundlib as bl
+    >>> import numpy as np
+    >>> x, labels = np.r_[0:10, 30:40], np.arange(20) // 10
+    >>> bl.metric_model(abs(x[:, None] - x), labels).bayes_error < 0.01
+    True
     """
     between = matrix_distances(distances, len(np.asarray(labels)))
     return Centred(between, labels, p).model(delta=delta, step=step).channel

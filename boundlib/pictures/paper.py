@@ -93,10 +93,38 @@ def paper_experiment(
     depth: int = 8,
     progress: Progress | None = None,
 ) -> Experiment:
-    """Fit the paper's model to a Dataset, one source or a dict of them; `labels` may be a dict by source.
+    """Fit the paper's distance model to each source, and combine the sources as it does.
 
-    Pictures are compared by their trees to level `depth`, and feature vectors by the L_p distance of their
-    standardised columns; `Distances` are taken as they are. `delta` and `step` are as in `metric_model`.
+    Pictures are compared by their trees, and feature vectors by the L_p distance of their standardised columns.
+    `Distances` are taken as they are.
+
+    Parameters
+    ----------
+    sources : Dataset, a source, or a dict of sources
+        Pictures, tables or `Distances`.
+    labels : array-like or dict, optional
+        Each object's class, or those by source. A Dataset brings its own.
+    p : float
+        The power of the L_p distance, 1 or more.
+    delta : float, optional
+        Raise the step s of (17) until R_(ε_max) is within this many nats of zero, as the paper does.
+    step : int, optional
+        Set s itself.
+    depth : int
+        The last level of each tree. Past 8, it stops before nodes outnumber pixels.
+    progress : callable, optional
+        Called with the share done and a text. It cancels the work by raising.
+
+    Returns
+    -------
+    Experiment
+        Each source's `models`, with `table`, `chain` and `channel`.
+
+    Examples
+    --------
+    >>> import boundlib as bl
+    >>> bl.paper_experiment(bl.example("penguins")).table().index.tolist()
+    ['bill', 'body', 'island', 'ensemble']
     """
     if isinstance(sources, Dataset):
         sources, labels = sources.sources, sources.labels if labels is None else labels

@@ -84,7 +84,30 @@ class Trees:
 
 
 def ellipse_trees(images: Any, depth: int = 8, *, progress: Progress | None = None) -> Trees:
-    """The tree of each picture, to level `depth`. Past 8, it stops before nodes outnumber pixels."""
+    """Describe each picture's object by a binary tree of ellipses.
+
+    Parameters
+    ----------
+    images : sequence of arrays, or Pictures
+        One object in each picture.
+    depth : int
+        The last level of each tree. Past 8, it stops before nodes outnumber pixels.
+    progress : callable, optional
+        Called with the share done and a text. It cancels the work by raising.
+
+    Returns
+    -------
+    Trees
+        Their `nodes` and `roots`, with `ellipses` and `distances`.
+
+    Examples
+    --------
+    >>> import boundlib as bl
+    >>> import numpy as np
+    >>> bar = np.pad(np.ones((4, 12)), 6)
+    >>> bl.ellipse_trees([bar, bar.T], depth=3)
+    2 trees of ellipses, to level 3
+    """
     pictures = as_pictures(images)
     if depth < 1 or depth != int(depth):
         raise InputError(f"depth must be a whole number, 1 or more, not {depth}")
@@ -109,6 +132,29 @@ def tree_distances(images: Any, p: float = 2, depth: int = 8) -> np.ndarray:
     """The L_p distances [object, centre] between pictures' trees; see `Trees.distances`. They are not symmetric.
 
     They do not depend on an object's position, rotation, size or brightness, nor on whether it is dark or light.
+
+    Parameters
+    ----------
+    images : sequence of arrays, or Pictures
+        One object in each picture.
+    p : float
+        The power of the L_p distance, 1 or more.
+    depth : int
+        The last level of each tree. Past 8, it stops before nodes outnumber pixels.
+
+    Returns
+    -------
+    numpy.ndarray
+        A square matrix [object, centre].
+
+    Examples
+    --------
+    >>> import boundlib as bl
+    >>> import numpy as np
+    >>> bar = np.pad(np.ones((4, 12)), 6)
+    >>> distances = bl.tree_distances([bar, bar.T, np.pad(np.tri(12), 6)], depth=3)
+    >>> bool(distances[0, 1] < distances[0, 2] / 100)  # a turned bar is still a bar
+    True
     """
     return ellipse_trees(images, depth).distances(p)
 

@@ -29,20 +29,77 @@ def phi_inverse(nats: ArrayLike, classes: int) -> Any:
     return np.where(target >= np.log(classes) - 1e-14, 1 - 1 / classes, z)[()]  # φ is too flat there to search
 
 
-def shannon_bound(error: ArrayLike, prior: ArrayLike) -> Any:
-    """R(ε) ≥ H(class) − φ(ε): valid for every channel with these priors."""
+def shannon_bound(error: ArrayLike, prior: ArrayLike) -> np.ndarray | float:
+    """Shannon's lower bound R(ε) ≥ H(class) − φ(ε), which holds for every channel with these priors.
+
+    Parameters
+    ----------
+    error : float or array-like
+        The error ε, from 0 to 1.
+    prior : array-like
+        The classes' shares.
+
+    Returns
+    -------
+    float or numpy.ndarray
+        The least information, in nats, that decisions with this error must carry.
+
+    Examples
+    --------
+    >>> import boundlib as bl
+    >>> print(bl.shannon_bound(0.1, [0.5, 0.5]).round(3))
+    0.368
+    """
     prior = np.asarray(prior, float)
     return np.maximum(entropy(prior) - phi(error, len(prior)), 0.0)
 
 
-def fano_floor(equivocation: ArrayLike, classes: int) -> Any:
-    """No rule errs less than φ⁻¹(H(class | X))."""
+def fano_floor(equivocation: ArrayLike, classes: int) -> np.ndarray | float:
+    """Fano's inequality: no rule errs less than φ⁻¹(H(class | X)).
+
+    Parameters
+    ----------
+    equivocation : float or array-like
+        The conditional entropy H(class | X), in nats.
+    classes : int
+        The number of classes.
+
+    Returns
+    -------
+    float or numpy.ndarray
+        A lower bound on the Bayes error.
+
+    Examples
+    --------
+    >>> import boundlib as bl
+    >>> print(bl.fano_floor(bl.symmetric(2, 0.1).equivocation, 2).round(3))
+    0.1
+    """
     return phi_inverse(equivocation, classes)
 
 
 @dataclass(frozen=True)
 class ClosedForm:
-    """The paper's R_(ε) = I − φ(ε − ε_min) on [ε_min, ε_max]. It is not a guaranteed bound on the exact curve."""
+    """The paper's R_(ε) = I − φ(ε − ε_min) on [ε_min, ε_max]. It is not a guaranteed bound on the exact curve.
+
+    Parameters
+    ----------
+    information, equivocation : float
+        I(X; class) and H(class | X), in nats.
+    classes : int
+        The number of classes.
+    error_min, error_max : float
+        The ends of the curve.
+    root : float
+        The ε_min that makes R_(ε_max) = 0. With unequal priors it can be negative.
+
+    Examples
+    --------
+    >>> import boundlib as bl
+    >>> form = bl.symmetric(2, 0.1).closed_form()
+    >>> form.error_max, bool(form.rate(0.4) < form.information)
+    (0.5, True)
+    """
 
     information: float
     equivocation: float
@@ -50,7 +107,6 @@ class ClosedForm:
     error_min: float
     error_max: float
     root: float
-    """The ε_min that makes R_(ε_max) = 0. With unequal priors it can be negative."""
 
     @classmethod
     def of(cls, information: float, prior: np.ndarray, error_min: float | None = None) -> "ClosedForm":

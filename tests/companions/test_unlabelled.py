@@ -1,12 +1,10 @@
 import numpy as np
 import pytest
-from scipy.stats import multivariate_normal, norm
+from scipy.stats import norm
 from sklearn.datasets import load_iris, make_blobs
 from sklearn.metrics import adjusted_rand_score
-from sklearn.mixture import GaussianMixture
 
 from boundlib import find_classes
-from boundlib.companions.mixture import Sample
 
 
 def two_classes(rows, columns, distance, seed=0):
@@ -14,17 +12,6 @@ def two_classes(rows, columns, distance, seed=0):
     features = np.random.default_rng(seed).normal(size=(rows, columns))
     features[:, 0] += distance * labels
     return features, labels
-
-
-@pytest.mark.parametrize(("columns", "count"), [(1, 2), (2, 4), (6, 3)])
-def test_em_agrees_with_scikit_learn(columns, count):
-    rows, labels = make_blobs(400, columns, centers=count, cluster_std=2.5, random_state=3)
-    fit = Sample(rows).fit(np.eye(count)[:, labels], 5000, 1e-10)
-    means = [rows[labels == label].mean(axis=0) for label in range(count)]
-    twin = GaussianMixture(count, covariance_type="tied", means_init=means, tol=1e-12, max_iter=5000, random_state=0)
-    one = multivariate_normal(rows.mean(axis=0), np.cov(rows.T, bias=True)).logpdf(rows).sum()
-    assert fit.gain == pytest.approx(400 * twin.fit(rows).score(rows) - one, abs=0.02)
-    np.testing.assert_allclose(fit.posterior.T, twin.predict_proba(rows), atol=2e-3)
 
 
 def test_false_alarms_come_at_the_stated_level():
