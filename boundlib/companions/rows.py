@@ -4,17 +4,16 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
+from boundlib.data.frames import as_frame
 from boundlib.errors import InputError
 
 
 def numeric_rows(features: Any) -> np.ndarray:
     """The features as a finite float matrix with a row per object."""
-    table = features.toarray() if sparse.issparse(features) else features
-    if np.ndim(table) not in (1, 2) or np.size(table) == 0:
-        raise InputError(f"the features have shape {np.shape(table)}; give a table with a row per object")
-    frame = pd.DataFrame(table)
+    if np.ndim(features) not in (1, 2) or 0 in np.shape(features):
+        raise InputError(f"the features have shape {np.shape(features)}; give a table with a row per object")
+    frame = as_frame(features)
     try:
         rows = frame.to_numpy(dtype=float, na_value=np.nan)
     except (TypeError, ValueError):

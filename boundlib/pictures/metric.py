@@ -22,7 +22,7 @@ from boundlib.theory.bounds import phi
 from boundlib.theory.channel import Channel
 from boundlib.theory.checks import whole_number
 
-Between = Callable[[np.ndarray, np.ndarray], np.ndarray]
+Metric = Callable[[np.ndarray, np.ndarray], np.ndarray]
 """Given the positions of some objects and of some centres, their distances [object, centre]."""
 
 MOST_STEPS = 2000
@@ -86,10 +86,10 @@ class DistanceModel:
         return f"Distance model {rule}; it errs {self.label_error:.1%} on the labels. Within it: {self.channel}"
 
 
-class Centred:
+class ClassCentres:
     """A source reduced to its classes' centres. It asks only for distances within a class and to the centres."""
 
-    def __init__(self, between: Between, labels: ArrayLike, p: float = 2) -> None:
+    def __init__(self, between: Metric, labels: ArrayLike, p: float = 2) -> None:
         if not 1 <= p < np.inf:
             raise InputError(f"p must be a finite number, 1 or more, not {p}")
         codes, classes = pd.factorize(np.asarray(labels).ravel(), sort=True)
@@ -210,10 +210,10 @@ def metric_model(
     True
     """
     between = matrix_distances(distances, len(np.asarray(labels)))
-    return Centred(between, labels, p).model(delta=delta, step=step).channel
+    return ClassCentres(between, labels, p).model(delta=delta, step=step).channel
 
 
-def matrix_distances(distances: ArrayLike, objects: int) -> Between:
+def matrix_distances(distances: ArrayLike, objects: int) -> Metric:
     """A checked square matrix, to be asked a block at a time."""
     matrix = np.asarray(distances, float)
     if matrix.shape != (objects, objects):

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from boundlib.data.dataset import Dataset, Distances, Progress, Votes
+from boundlib.data.frames import as_frame, is_sparse
 from boundlib.data.labels import clean_labels, quoted
 from boundlib.data.pictures import is_pictures
 from boundlib.errors import InputError
-from boundlib.pictures.metric import Between, Centred, DistanceModel, matrix_distances
+from boundlib.pictures.metric import ClassCentres, DistanceModel, Metric, matrix_distances
 from boundlib.pictures.trees import ellipse_trees
 from boundlib.theory.channel import Channel
 from boundlib.workers import silent, stretch
@@ -30,7 +30,7 @@ class Experiment:
 
     p: float
     models: Mapping[str, DistanceModel]
-    _centred: Callable[[str, float], Centred]
+    _centred: Callable[[str, float], ClassCentres]
     _products: dict[tuple[str, ...], Channel] = field(default_factory=dict)
 
     @property
@@ -57,7 +57,7 @@ class Experiment:
 
         Given the `Study` of the same data, its cross-fitted floor stands beside them.
         """
-        subsets = [(name,) for name in self.names] + [self.names] * (len(self.names) > 1)
+        subsets = list(dict.fromkeys([*((name,) for name in self.names), self.names]))
         rows = []
         for subset in subsets:
             channel = self.channel(*subset)
@@ -127,7 +127,8 @@ def paper_experiment(
     ['bill', 'body', 'island', 'ensemble']
     """
     if isinstance(sources, Dataset):
-        sources, labels = sources.sources, sources.labels if labels is None else labels
+        labels = sources.labels if labels is None else labels
+        sources = sources.sources
     if labels is None:
         raise InputError("the labels are missing; give a class for each object")
     sources = sources if isinstance(sources, Mapping) else {"data": sources}
@@ -137,11 +138,11 @@ def paper_experiment(
     columns = [clean_labels(labels[name])[0] for name in sources]
     alike = np.split(clean_labels(np.concatenate(columns))[0], np.cumsum([len(each) for each in columns]))
     classes = dict(zip(sources, alike, strict=False))  # spelt alike in every source
-    metrics: dict[str, Callable[[float], Between]] = {}
+    metrics: dict[str, Callable[[float], Metric]] = {}
 
     @cache
-    def centred(name: str, p: float) -> Centred:
-        return Centred(metrics[name](p), classes[name], p)
+    def centred(name: str, p: float) -> ClassCentres:
+        return ClassCentres(metrics[name](p), classes[name], p)
 
     models = {}
     for place, (name, source) in enumerate(sources.items()):
@@ -152,14 +153,14 @@ def paper_experiment(
     return Experiment(p, models, centred)
 
 
-def _metric(name: str, source: Any, count: int, depth: int, progress: Progress) -> Callable[[float], Between]:
+def _metric(name: str, source: Any, count: int, depth: int, progress: Progress) -> Callable[[float], Metric]:
     """For any p, the distances between a source's objects."""
     if isinstance(source, Distances):
         between = matrix_distances(source.matrix, count)
         return lambda p: between
     if isinstance(source, Votes):
         raise InputError(f"{name!r} holds votes, which have no distances; give pictures, features or Distances")
-    rows = source.shape[0] if sparse.issparse(source) else len(source)
+    rows = source.shape[0] if is_sparse(source) else len(source)
     if rows != count:
         raise InputError(f"{name!r} has {rows:,} objects and {count:,} labels; give one label for each")
     if is_pictures(source):
@@ -172,7 +173,7 @@ def _metric(name: str, source: Any, count: int, depth: int, progress: Progress) 
 
 def _standardised(source: Any) -> np.ndarray:
     """Columns of unit variance, with a gap at its column's mean, and text as indicators."""
-    table = pd.DataFrame(source.toarray() if sparse.issparse(source) else source).infer_objects()
+    table = as_frame(source).infer_objects()
     numbers = table.select_dtypes(["number", "bool"]).astype(float).replace([np.inf, -np.inf], np.nan)
     text = table.select_dtypes(exclude=["number", "bool"])
     indicators = [pd.get_dummies(column, dtype=float) for _, column in text.items() if column.nunique() <= _CATEGORIES]

@@ -4,7 +4,7 @@ from scipy.spatial.distance import cdist
 from scipy.stats import norm
 
 from boundlib import Channel, metric_model
-from boundlib.pictures.metric import Centred, log_sharpness, matrix_distances
+from boundlib.pictures.metric import ClassCentres, log_sharpness, matrix_distances
 
 
 def blobs(classes=5, each=30, apart=3.0, columns=6):
@@ -15,7 +15,7 @@ def blobs(classes=5, each=30, apart=3.0, columns=6):
 
 
 def centred(distances, labels, p=2):
-    return Centred(matrix_distances(distances, len(labels)), labels, p)
+    return ClassCentres(matrix_distances(distances, len(labels)), labels, p)
 
 
 def twin(distances, labels, p, step):
@@ -103,7 +103,7 @@ def test_only_distances_within_classes_and_to_centres_are_asked_for():
         asked.append(len(rows) * len(centres))
         return distances[np.ix_(rows, centres)]
 
-    Centred(between, labels)
+    ClassCentres(between, labels)
     assert sum(asked) < distances.size / 8
 
 
