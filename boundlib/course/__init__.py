@@ -1,1 +1,1 @@
-"""The course: the list of lessons, their live figures and their self-checking questions."""
+"""The course: the lessons' live figures and their self-checking questions."""

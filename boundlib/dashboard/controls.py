@@ -13,7 +13,23 @@ Options = Sequence[Any] | Mapping[Any, str]
 
 @dataclass(frozen=True)
 class Control:
-    """`name` is the keyword under which the panel's function gets the value."""
+    """What every control has.
+
+    Parameters
+    ----------
+    name : str
+        The keyword under which the panel's function gets the value, and the key in links.
+    label : str
+        The words beside the control.
+    value : object
+        The first value.
+    help : str, optional
+        A line under the control.
+    folded : bool, default False
+        Whether it lies under "More settings".
+    when : dict, optional
+        It is shown only while each of these other controls has one of the listed values.
+    """
 
     name: str
     label: str
@@ -22,11 +38,10 @@ class Control:
     help: str = ""
     folded: bool = False
     when: Mapping[str, Sequence[Any]] = field(default_factory=dict)
-    """Shown only while each of these other controls has one of the listed values."""
 
     def clean(self, value: Any) -> Any:
         """The nearest value that this control could have sent, or else its first value."""
-        raise NotImplementedError
+        return value
 
     def describe(self) -> Json:
         return plain({"kind": type(self).__name__.lower(), **vars(self)})
@@ -42,7 +57,22 @@ def _number(value: Any, otherwise: Any) -> Any:
 
 @dataclass(frozen=True)
 class Slider(Control):
-    """A number, whole if `low` and `step` are. With `unit="%"` a share of one is shown in per cent."""
+    """A number, whole if `low` and `step` are.
+
+    Parameters
+    ----------
+    name, label, value
+        The keyword, the words beside it and the first value; see `Control`.
+    low, high, step : float
+        The ends, and the distance between positions.
+    unit : str, optional
+        Shown after the number. With "%", a share of one is shown in per cent.
+
+    Examples
+    --------
+    >>> Slider("looks", "Looks", 1, 1, 6).clean("40")
+    6
+    """
 
     low: float
     high: float
@@ -56,7 +86,20 @@ class Slider(Control):
 
 @dataclass(frozen=True)
 class Choice(Control):
-    """One of several options: a row of buttons if they are few and short, otherwise a menu."""
+    """One of several options: a row of buttons if they are few and short, otherwise a menu.
+
+    Parameters
+    ----------
+    name, label, value
+        The keyword, the words beside it and the first value; see `Control`.
+    options : sequence or dict
+        The values, or a dict from each value to its label.
+
+    Examples
+    --------
+    >>> Choice("rule", "Rule", "knn", {"knn": "Neighbours", "tree": "A tree"}).clean("forest")
+    'knn'
+    """
 
     options: Options
 
@@ -71,12 +114,40 @@ class Choice(Control):
 
 @dataclass(frozen=True)
 class Steps(Choice):
-    """A slider over listed options, for scales such as 1, 3, 10, 30."""
+    """A slider over listed options, for scales such as 1, 3, 10, 30.
+
+    Parameters
+    ----------
+    name, label, value
+        The keyword, the words beside it and the first value; see `Control`.
+    options : sequence or dict
+        The values, or a dict from each value to its label.
+
+    Examples
+    --------
+    >>> Steps("rows", "Rows", 10, [10, 100, 1000]).clean("100")
+    100
+    """
 
 
 @dataclass(frozen=True)
 class Ticks(Choice):
-    """A tuple of the ticked options, in their order. At least `least` stay ticked."""
+    """A tuple of the ticked options, in their order.
+
+    Parameters
+    ----------
+    name, label, value
+        The keyword, the words beside it and the first value; see `Control`.
+    options : sequence or dict
+        The values, or a dict from each value to its label.
+    least : int, default 1
+        How many must stay ticked.
+
+    Examples
+    --------
+    >>> Ticks("parts", "Parts", ["bill"], ["bill", "body"]).clean(["body", "bill"])
+    ('bill', 'body')
+    """
 
     least: int = 1
 
@@ -88,13 +159,37 @@ class Ticks(Choice):
 
 @dataclass(frozen=True)
 class Toggle(Control):
+    """A tick box: True or False.
+
+    Parameters
+    ----------
+    name, label, value
+        The keyword, the words beside it and the first value; see `Control`.
+
+    Examples
+    --------
+    >>> Toggle("zoom", "Zoom in", False).clean("true")
+    True
+    """
+
     def clean(self, value: Any) -> bool:
         return str(value).lower() in ("true", "1")
 
 
 @dataclass(frozen=True)
 class Button(Control):
-    """Counts its presses, which makes it a seed for "Resample"."""
+    """A button that counts its presses, which makes it a seed for "Resample".
+
+    Parameters
+    ----------
+    name, label, value
+        The keyword, the words beside it and the first value; see `Control`.
+
+    Examples
+    --------
+    >>> Button("seed", "Resample").value
+    0
+    """
 
     value: int = 0
 
@@ -104,7 +199,18 @@ class Button(Control):
 
 @dataclass(frozen=True)
 class Entry(Control):
-    """A line of text, sent on Enter or on leaving the box."""
+    """A line of text, sent on Enter or on leaving the box.
+
+    Parameters
+    ----------
+    name, label, value
+        The keyword, the words beside it and the first value; see `Control`.
+
+    Examples
+    --------
+    >>> Entry("priors", "Priors").clean(0.5)
+    '0.5'
+    """
 
     value: str = ""
 

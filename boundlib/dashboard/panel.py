@@ -3,13 +3,18 @@
 import inspect
 import json
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from dataclasses import replace
+from functools import partial
+from typing import Any, ClassVar
 
+import ipywidgets
 import traitlets
 
 from boundlib.dashboard.controls import Control
+from boundlib.dashboard.foreign import Foreign
+from boundlib.dashboard.measure import with_measure
 from boundlib.dashboard.state import State
-from boundlib.dashboard.widgets import Widget, web
+from boundlib.dashboard.widgets import Part, web
 from boundlib.data.dataset import Progress
 from boundlib.plots.assets import plotly_script
 from boundlib.plots.export import measured_traces, to_csv
@@ -17,6 +22,7 @@ from boundlib.plots.style import CONFIG, Figure, Json, plain
 from boundlib.plots.view import View, block_html, notes_html, paragraphs_html
 
 Scenarios = Mapping[str, Mapping[str, Any]]
+Controls = Sequence[Control] | Mapping[str, Control | ipywidgets.ValueWidget] | Callable[..., Sequence[Control]]
 SHARED = ("study", "example", "classifiers", "unit")
 PARTS = ("figures", "tables", "details")
 
@@ -46,19 +52,39 @@ def _for_browser(view: View) -> Json:
     return parts | {"answer": paragraphs_html(view.answer), "notes": notes_html(view.notes), "code": view.code}
 
 
-class Panel(Widget):
+class Panel(Part):
     """A question, its controls, and the View that `draw` makes of them.
 
-    `draw` gets each control's value by keyword, and whichever of `study`, `example`, `classifiers`, `unit` and
-    `progress` it names. It runs in the background, where stale settings are skipped. Slow work calls `progress`,
-    which moves a bar, and raises once the settings are stale or the visitor cancels.
+    Parameters
+    ----------
+    draw : callable
+        Returns a `View`. It gets each control's value by keyword, and whichever of `study`, `example`, `classifiers`,
+        `unit` and `progress` it names. It runs in the background, where stale settings are skipped. Slow work calls
+        ``progress(share, text)``, which moves a bar, and raises once the settings are stale or the visitor cancels.
+    controls : list, dict or callable, optional
+        A list of our controls, such as `Slider`; or a dict from keywords to ipywidgets or to our controls; or a
+        function of `study`, `example` or `classifiers` that returns a list.
+    scenarios : dict or callable, optional
+        Named sets of settings, or such a function that returns them.
+    question, intro : str, optional
+        The heading, and a line under it.
+    name : str, optional
+        With a name, the settings stand in the page's address, as in ``?name.noise=0.2``.
+    state : State, optional
+        Where the study and the unit come from.
 
-    `controls` and `scenarios` (named sets of settings) may be functions, of `study`, `example` or `classifiers`.
-    A panel with a `name` takes its first settings from the page's address, as in `?name.noise=0.2`.
+    Examples
+    --------
+    >>> import ipywidgets
+    >>> from boundlib.plots.view import View
+    >>> panel = Panel(lambda k: View(f"{k} looks"), {"k": ipywidgets.IntSlider(2, min=1, max=5)})
+    >>> panel.set(k=9).wait()
+    5 looks
     """
 
     _esm = web("common.js", "plot.js", "controls.js", "panel.js")
     _css = web("base.css", "panel.css")
+    _pages_with_plotly: ClassVar[set[str]] = set()
     heading = traitlets.Dict().tag(sync=True)
     form = traitlets.Dict().tag(sync=True)
     drawn = traitlets.Dict().tag(sync=True)
@@ -66,7 +92,7 @@ class Panel(Widget):
     def __init__(
         self,
         draw: Callable[..., View],
-        controls: Sequence[Control] | Callable[..., Sequence[Control]] = (),
+        controls: Controls = (),
         *,
         scenarios: Scenarios | Callable[..., Scenarios] | None = None,
         question: str = "",
@@ -74,23 +100,31 @@ class Panel(Widget):
         name: str = "",
         state: State | None = None,
     ) -> None:
-        units = "unit" in _names(draw)
-        super().__init__(heading={"question": question, "intro": intro, "name": name, "units": units, "config": CONFIG})
-        self.state = state or State()
+        self.uses = [each for each in SHARED if any(each in _names(part) for part in (draw, controls, scenarios))]
+        heading = {"question": question, "intro": intro, "name": name, "units": "unit" in self.uses, "config": CONFIG}
+        super().__init__(State(), heading=heading)
         self.view: View | None = None
-        self.settings: dict[str, Any] = {}
-        self._draw, self._controls, self._scenarios = draw, controls, scenarios or {}
-        self._uses = [name for name in SHARED if any(name in _names(each) for each in (draw, controls, scenarios))]
-        self._wanted: dict[str, Any] = {}
+        self.settings: Json = {}
+        self._foreign: dict[str, Foreign] = {}
+        if isinstance(controls, Mapping):
+            controls = [self._adopt(keyword, control) for keyword, control in controls.items()]
+        self._draw = draw
+        self._controls = controls
+        self._scenarios = scenarios or {}
+        self._opening: Json = {}  # what the notebook set, against which a link is written
+        self._moved: Json = {}  # what a link or the visitor asked for since
         self._turn = 0  # the browser numbers its requests, to tell which one a drawing answers
-        self._visible, self._stale = True, False
-        self.state.observe(self._state_changed, self._uses)
-        self._refresh()
+        self._in_browser = False
+        self._visible = True
+        self._stale = False
+        self.join(state or self.state)
 
     def set(self, **settings: Any) -> "Panel":
-        """Move controls from Python."""
-        self._wanted = self._wanted | settings
-        self._refresh()
+        """Move controls from Python. Until the panel is first shown, this sets how it opens."""
+        if not self._in_browser:
+            self._opening = self._opening | self._taken(settings)
+            settings = self.state.linked(self.heading["name"])
+        self._move(settings)
         return self
 
     def wait(self) -> View | None:
@@ -98,9 +132,37 @@ class Panel(Widget):
         self._worker.wait()
         return self.view
 
+    def join(self, state: State) -> None:
+        """Take the study, the unit and the link from this State from now on."""
+        self.state = state
+        state.observe(self._state_changed, [*self.uses, "measure"] if "study" in self.uses else self.uses)
+        state.observe(self._follow_link, "link")
+        self._move(state.linked(self.heading["name"]))
+
+    def _adopt(self, keyword: str, control: Control | ipywidgets.ValueWidget) -> Control:
+        if isinstance(control, Control):
+            return replace(control, name=keyword)
+        self._foreign[keyword] = Foreign(keyword, control, self._note)
+        return self._foreign[keyword].control
+
+    def _taken(self, settings: Json) -> Json:
+        return settings | {name: each.move(settings[name]) for name, each in self._foreign.items() if name in settings}
+
+    def _move(self, settings: Json, expected: bool = False) -> None:
+        self._note(self._taken(settings), expected)
+
+    def _note(self, settings: Json, expected: bool = False) -> None:
+        self._moved = self._moved | settings
+        self._refresh(expected)
+
+    def _follow_link(self, _change: object) -> None:
+        if linked := self.state.linked(self.heading["name"]):
+            self._move(linked)
+
     def _state_changed(self, change: Any) -> None:
         if change.name == "study" and change.old is not None:
-            self._wanted = {}
+            self._moved = {name: value for name, value in self._moved.items() if name in self._foreign}
+            self.state.record(self.heading["name"], self._moved)
         if self._visible:
             self._refresh()
         else:
@@ -109,29 +171,37 @@ class Panel(Widget):
     def _refresh(self, expected: bool = False) -> None:
         """A browser that has asked for a drawing, and so `expected` it, needs no message to say that work began."""
         self._stale = False
-        if "study" in self._uses and self.state.study is None:
+        if "study" in self.uses and self.state.study is None:
             self.status = {"waiting": True}
             return
         shared = {name: getattr(self.state, name) for name in SHARED}
-        wanted, turn = self._wanted, self._turn
-        text = "" if expected and not self.status else "Working"
-        self._worker.start(lambda progress: self._compute(shared, wanted, turn, progress), self._show, text)
+        work = partial(self._compute, shared, self.state.measure, self._moved, self._turn)
+        self._worker.start(work, self._show, "" if expected and not self.status else "Working")
 
-    def _compute(self, shared: Json, wanted: Json, turn: int, progress: Progress) -> tuple[View, Json]:
+    def _compute(self, shared: Json, measure: Json, moved: Json, turn: int, progress: Progress) -> tuple[View, Json]:
+        if "study" in self.uses:
+            shared["study"] = with_measure(shared["study"], measure)
         controls = _call(self._controls, shared)
-        self.settings = {each.name: each.clean(wanted.get(each.name, each.value)) for each in controls}
-        scenarios = [[title, dict(settings)] for title, settings in _call(self._scenarios, shared).items()]
-        self.form = {"controls": [each.describe() for each in controls], "scenarios": plain(scenarios)}
-        answers = {"settings": plain(self.settings), "unit": shared["unit"], "turn": turn}
+        opening = {each.name: each.clean(self._opening.get(each.name, each.value)) for each in controls}
+        settings = opening | {each.name: each.clean(moved[each.name]) for each in controls if each.name in moved}
+        self.state.record(self.heading["name"], {key: each for key, each in settings.items() if each != opening[key]})
+        scenarios = [[title, dict(some)] for title, some in _call(self._scenarios, shared).items()]
+        described = [self._foreign.get(each.name, each).describe() for each in controls]
+        self.form = {"controls": described, "scenarios": plain(scenarios)}
+        self.settings = settings | {name: each.widget.value for name, each in self._foreign.items()}
         view = _call(self._draw, shared | {"progress": progress}, **self.settings)
-        return view, answers | {"view": _for_browser(view)}
+        return view, {"settings": plain(settings), "unit": shared["unit"], "turn": turn, "view": _for_browser(view)}
 
     def _show(self, result: tuple[View, Json]) -> None:
         self.view, self.drawn = result
 
+    def _on_open(self, query: str) -> None:
+        self._in_browser = True
+        super()._on_open(query)
+
     def _on_set(self, settings: Json, turn: int) -> None:
-        self._turn, self._wanted = turn, self._wanted | settings
-        self._refresh(expected=True)
+        self._turn = turn
+        self._move(settings, expected=True)
 
     def _on_unit(self, unit: str) -> None:
         self.state.unit = unit
@@ -141,8 +211,11 @@ class Panel(Widget):
         if visible and self._stale:
             self._refresh()
 
-    def _on_plotly(self) -> None:
-        self.send({"plotly": True}, [plotly_script().read_bytes()])
+    def _on_plotly(self, page: str) -> None:
+        """Every panel on a page asks, as some may belong to a kernel that is gone. The first here answers."""
+        if page not in self._pages_with_plotly:
+            self._pages_with_plotly.add(page)
+            self.send({"plotly": True}, [plotly_script().read_bytes()])
 
     def _on_export(self, part: str, heading: str, name: str, ticket: str) -> None:
         if self.view and part in PARTS:

@@ -1,171 +1,147 @@
 """The whole dashboard: a header, a choice of data, and the sections, each built when it is first visited."""
 
-import os
-import threading
-from functools import partial
-from importlib import import_module
-from typing import Any
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
 
 import ipywidgets
 import traitlets
 
 from boundlib import __version__
-from boundlib.course.lessons import LESSONS
+from boundlib.dashboard.home import home_section, lessons_section, still
+from boundlib.dashboard.panel import Panel
 from boundlib.dashboard.state import State
-from boundlib.dashboard.theory import theory_section
-from boundlib.dashboard.widgets import Job, Widget, report_download, web
-from boundlib.data.dataset import Progress
-from boundlib.data.examples import EXAMPLES
+from boundlib.dashboard.strip import DataBar, MeasureBar, Questions, ReportButton, slow_import
+from boundlib.dashboard.widgets import HTML, Job, Part, web
+from boundlib.errors import InputError
 
+if TYPE_CHECKING:
+    from boundlib.study.study import Study
+
+Section = str | ipywidgets.DOMWidget | Callable[[State], ipywidgets.DOMWidget]
 SECTIONS = {
-    "theory": "Theory check",
-    "sources": "Per-source bounds",
-    "ensemble": "Ensemble gain",
-    "redundancy": "Redundancy",
-    "pictures": "Pictures",
-    "upload": "Your data",
-    "lessons": "Lessons",
+    "Start": "home",
+    "Theory check": "theory",
+    "Per-source bounds": "sources",
+    "Ensemble gain": "ensemble",
+    "Redundancy": "redundancy",
+    "Pictures": "pictures",
+    "Your data": "upload",
+    "Lessons": "lessons",
 }
-ON_THE_STUDY = ("sources", "ensemble", "redundancy")
-FIRST_EXAMPLE = "digits"
-_IMPORTING = threading.Lock()
+_LIGHT = {"home": home_section, "lessons": lessons_section}
 
 
-def _import(module: str) -> Any:
-    """One slow import at a time: two threads inside SciPy or pandas can each meet a half-made module."""
-    with _IMPORTING:
-        return import_module(module)
-
-
-class DataBar(Widget):
-    """The choice of example, with its size and credit, and the progress of its analysis."""
-
-    _esm = web("common.js", "data.js")
-    examples = traitlets.Dict(EXAMPLES).tag(sync=True)
-    asked = traitlets.Unicode().tag(sync=True)
-    about = traitlets.Dict().tag(sync=True)
-
-    def __init__(self, state: State) -> None:
-        super().__init__()
-        self._state = state
-        self._own: tuple[Any, dict] | None = None  # the visitor's study and classifiers, while an example is shown
-        state.observe(self._describe, ["study", "example"])
-
-    def begin(self, key: str = "") -> None:
-        """Load the example that a link names, or else the first one, unless that is done or under way."""
-        if key in EXAMPLES and key != self.asked:
-            self._state.use(None)
-            self._on_choose(key)
-        elif not self.asked and self._state.study is None:
-            self._on_choose(FIRST_EXAMPLE)
-
-    def _on_choose(self, key: str) -> None:
-        state = self._state
-        if state.study is not None and not state.example:
-            self._own = state.study, state.classifiers
-        if key in EXAMPLES:
-            self.asked = key
-            self._worker.start(partial(_example_study, key), partial(self._loaded, key), "Loading the example")
-        elif self._own:
-            self._drop_example()
-            state.use(self._own[0], classifiers=self._own[1])
-
-    def _loaded(self, key: str, study: Any) -> None:
-        if key == self.asked:
-            self._state.use(study, key)
-
-    def _drop_example(self) -> None:
-        self._worker.cancel()
-        self.status = {}
-
-    def _describe(self, _change: object) -> None:
-        study, key = self._state.study, self._state.example
-        if study is None:
-            return
-        if not key:
-            self._drop_example()  # one still being analysed must not replace the visitor's data
-        own = study if not key else self._own and self._own[0]
-        count = len(study.names)
-        size = f"{study.rows:,} rows · {len(study.classes):,} classes · {count} source{'s' * (count > 1)}"
-        self.about = {"key": key, "size": size, "credit": study.data.credit, "own": own.data.name if own else None}
-
-
-def _example_study(key: str, progress: Progress) -> Any:
-    _import("boundlib.study.analysis")
-    return _import("boundlib.dashboard.examples").example_study(key, progress)
-
-
-class Header(Widget):
-    """The name, the navigation and the unit. It keeps the page's address in step with them."""
+class Header(Part):
+    """The name, the navigation and the unit."""
 
     _esm = web("common.js", "header.js")
     _css = web("base.css", "shell.css")
-    sections = traitlets.List(list(SECTIONS.items())).tag(sync=True)
-    version = traitlets.Unicode(__version__).tag(sync=True)
-    mark = traitlets.Unicode(web("mark.svg")).tag(sync=True)
+    html = traitlets.Unicode().tag(sync=True)
     section = traitlets.Unicode().tag(sync=True)
     unit = traitlets.Unicode().tag(sync=True)
-    example = traitlets.Unicode().tag(sync=True)
 
     def __init__(self, state: State, data: DataBar) -> None:
-        super().__init__()
-        self._state, self._data = state, data
-        for name in ("section", "unit", "example"):
+        super().__init__(state, html=HTML.header(state, __version__))
+        self._data = data
+        for name in ("section", "unit"):
             traitlets.dlink((state, name), (self, name))
 
     def _on_go(self, section: str = "", unit: str = "", example: str = "") -> None:
-        if unit in ("bits", "nats"):
-            self._state.unit = unit
-        if example or section in ON_THE_STUDY:
-            self._data.begin(example)
-        if section in SECTIONS:
-            self._state.section = section
-
-    def _on_drawn(self) -> None:
-        self._data.begin()
-
-
-class Lessons(Widget):
-    """A card for each lesson, which opens it in a new tab."""
-
-    _esm = web("common.js", "lessons.js")
-    lessons = traitlets.List([lesson._asdict() for lesson in LESSONS]).tag(sync=True)
+        self.state.unit = unit or self.state.unit
+        if example:
+            self._data._on_choose(example)
+        if section in self.state.sections:
+            self.state.section = section
 
 
 class Dashboard(ipywidgets.VBox):
-    """Every section under one header. The example is analysed in the background once the first figure is drawn."""
+    """Sections under one header, which share the data, the measure of error and the unit.
 
-    def __init__(self, study: Any = None) -> None:
-        self.state = State()
-        self._data, self._opening = DataBar(self.state), Job()
-        self.state.use(study)
-        self._strip = ipywidgets.HBox([self._data, report_download(self.state)]).add_class("bl-strip")
-        first = theory_section(self.state)
-        self._sections: dict[str, Any] = {"theory": first}
-        self._page = ipywidgets.VBox([self._strip, self._opening, first]).add_class("bl-page")
-        super().__init__([Header(self.state, self._data), self._page])
+    Parameters
+    ----------
+    study : Study, optional
+        The data to open on. Without it, an example is loaded when a section first needs one.
+    sections : dict, optional
+        Each tab's title and what it shows, in order; the page opens on the first. That is one of "home", "theory",
+        "sources", "ensemble", "redundancy", "pictures", "upload" and "lessons"; or a widget, such as a `Panel`; or a
+        function from the page's `State` to a widget, which is called on the first visit.
+
+    Examples
+    --------
+    >>> from boundlib.plots.view import View
+    >>> mine = Panel(lambda unit: View(f"We count in {unit}."))
+    >>> page = Dashboard(sections={"Units": mine, "Theory": "theory"})
+    >>> page.state.unit = "nats"
+    >>> mine.wait()
+    We count in nats.
+    """
+
+    def __init__(self, study: "Study | None" = None, sections: Mapping[str, Section] = SECTIONS) -> None:
+        keys = {_key(title, section): title for title, section in sections.items()}
+        if not keys or len(keys) < len(sections):
+            raise InputError(f"the sections are {list(sections)}; give at least one, and none twice")
+        self.state = state = State(study=study, sections=keys, section=next(iter(keys)))
+        self._plans = dict(zip(keys, sections.values(), strict=True))
+        self.sections: dict[str, ipywidgets.DOMWidget] = {}
+        self.data = DataBar(state)
+        self.opening = Job()
+        bars = [self.data, MeasureBar(state), ReportButton(state), Questions(state)]
+        self._strip = ipywidgets.Box(bars).add_class("bl-strip")
+        self._page = ipywidgets.VBox([self._strip, self.opening]).add_class("bl-page")
+        super().__init__([Header(state, self.data), self._page])
         self.add_class("bl-shell")
-        self.state.observe(self._show, "section")
+        self._build(state.section)
+        state.observe(self._show, ["section", "link"])
         self._show()
-        if os.environ.get("VOILA_PREHEAT") == "True":  # nobody is waiting yet, so get ready for them
-            first.wait()
-            self._data.begin()
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        bundle = super()._repr_mimebundle_(**options)
+        if self.state.section == "home":
+            bundle["text/html"] = still(self.state, web("panel.css", "shell.css"))
+        return bundle
 
     def _show(self, _change: object = None) -> None:
         current = self.state.section
-        self._strip.layout.display = None if current in ON_THE_STUDY else "none"
-        for key, section in list(self._sections.items()):
+        for key, section in list(self.sections.items()):
             section.layout.display = None if key == current else "none"
-        if current not in self._sections:
-            self._opening.start(lambda _: self._build(current), lambda _: self._show(), f"Opening {SECTIONS[current]}")
+        if current == "upload":
+            self.state.return_to("")
+        on_study = current != "upload" and any("study" in each.uses for each in panels(self.sections.get(current)))
+        self._strip.layout.display = None if on_study else "none"
+        if on_study and self.state.link is not None:
+            self.data.begin()
+        if current not in self.sections:
+            self.opening.start(lambda _: self._build(current), self._show, f"Opening {self.state.sections[current]}")
 
     def _build(self, key: str) -> None:
         """A section's first visit imports what it needs, which takes long enough to belong in the background."""
-        if key not in self._sections:
-            if key == "lessons":
-                section = Lessons()
-            else:
-                section = getattr(_import(f"boundlib.dashboard.{key}"), f"{key}_section")(self.state)
-            section.layout.display = "none"
-            self._sections[key] = section
-            self._page.children += (section,)
+        if key in self.sections:
+            return
+        plan = self._plans[key]
+        if isinstance(plan, str):
+            plan = _LIGHT.get(plan) or getattr(slow_import(f"dashboard.{plan}"), f"{plan}_section")
+        section = plan(self.state) if callable(plan) else plan
+        for panel in panels(section):
+            if panel.state.study is None:
+                panel.join(self.state)
+        section.layout.display = "none"
+        self.sections[key] = section
+        self._page.children += (section,)
+
+
+def _key(title: str, section: Section) -> str:
+    """What names a section in links."""
+    if not isinstance(section, str):
+        return re.sub(r"\W+", "-", title.lower())
+    if section not in SECTIONS.values():
+        raise InputError(f"there is no section {section!r}; give a Panel, or one of {', '.join(SECTIONS.values())}")
+    return section
+
+
+def panels(widget: ipywidgets.Widget | None) -> Iterator[Panel]:
+    """Every Panel in a widget, however deep."""
+    if isinstance(widget, Panel):
+        yield widget
+    for child in getattr(widget, "children", ()):
+        yield from panels(child)

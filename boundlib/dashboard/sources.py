@@ -81,9 +81,8 @@ class SourcesSection(ipywidgets.VBox):
             name=name,
             state=state,
         )
-        further = Fold(
-            "Go further: what kind of problem is this, and which directions carry it?", partial(_companions, state)
-        )
+        title = "Go further: what kind of problem is this, and which directions carry it?"
+        further = Fold(title, partial(_companions, state), "problem", state)
         super().__init__([self.panel, further])
 
 

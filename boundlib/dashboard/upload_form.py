@@ -1,7 +1,6 @@
-"""What the browser is told about uploaded tables, and what its answers mean to `load`."""
+"""What the browser is told about uploaded tables."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import pandas as pd
 
@@ -9,6 +8,7 @@ from boundlib.data import roles
 from boundlib.data.assembly import feature_columns
 from boundlib.data.joining import Rows, match_by_key
 from boundlib.data.labels import as_name, counted
+from boundlib.data.names import says_id
 from boundlib.data.tables import Table, arranged
 from boundlib.plots.style import Json
 from boundlib.plots.view import table_html
@@ -27,6 +27,7 @@ def describe(tables: Sequence[Table], join: str | None) -> Json:
             "column": column,
             "file": table.name,
             "kind": table.kind(column),
+            "id": says_id(column),
             "gaps": gaps[table][column],
             "note": table.columns[column].note if column in table.columns else "",
         }
@@ -38,7 +39,6 @@ def describe(tables: Sequence[Table], join: str | None) -> Json:
     return {
         "files": [_preview(table) for table in seen],
         "several": len(tables) > 1,
-        "join": join or "",
         "columns": columns,
         "names": list(dict.fromkeys(column for table in seen for column in table.frame.columns)),
         "candidates": list(dict.fromkeys(column for table in seen for column in roles.label_candidates(table))),
@@ -58,13 +58,3 @@ def _preview(table: Table) -> Json:
     else:
         size = counted(rows, "sparse row" if hasattr(table.block, "nnz") else "picture")
     return {"name": table.name, "size": size, "html": table_html(head) if columns else "", "notes": list(table.notes)}
-
-
-def source_columns(names: Sequence[str], runs: Sequence[Sequence[Any]]) -> dict[str, list[str]]:
-    """From runs of [source, first position, last position] to the `sources` of `load`, with long runs as ranges."""
-    sources: dict[str, list[str]] = {}
-    for source, first, last in runs:
-        span = f"{names[first]}:{names[last]}"
-        short = last - first < 4 or span.count(":") > 1 or span in names
-        sources.setdefault(source, []).extend(names[first : last + 1] if short else [span])
-    return sources

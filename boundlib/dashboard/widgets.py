@@ -1,16 +1,16 @@
-"""What every widget of ours shares, and two small ones: a progress bar and a download button."""
+"""What every widget of ours shares, and the smallest one, a progress bar."""
 
 from collections.abc import Callable
 from typing import Any
 
 import anywidget
+import jinja2
 import traitlets
 
 from boundlib.dashboard.folders import WEB
 from boundlib.dashboard.state import State
 from boundlib.dashboard.worker import Worker
 from boundlib.data.dataset import Progress
-from boundlib.errors import InputError
 from boundlib.plots.assets import STYLESHEET
 
 
@@ -18,6 +18,10 @@ def web(*names: str) -> str:
     """Files of web/ joined into one script or stylesheet, as a widget's module cannot import its neighbours."""
     paths = (STYLESHEET if name == STYLESHEET.name else WEB / name for name in names)
     return "\n".join(path.read_text(encoding="utf-8") for path in paths)
+
+
+HTML: Any = jinja2.Environment(autoescape=True, trim_blocks=True).from_string(web("parts.html"), {"mark": web("mark.svg")}).module
+"""The macros that write the header, the first screen and the lessons' cards."""
 
 
 class Widget(anywidget.AnyWidget):
@@ -30,6 +34,11 @@ class Widget(anywidget.AnyWidget):
         super().__init__(**traits)
         self._worker = Worker(lambda status: setattr(self, "status", status))
         self.on_msg(self._receive)
+
+    def wait(self) -> object:
+        """Block until the work in the background is over, and raise what it raised."""
+        self._worker.wait()
+        return None
 
     def _receive(self, _widget: object, message: dict, _buffers: list) -> None:
         getattr(self, f"_on_{message.pop('do')}")(**message)
@@ -46,6 +55,22 @@ class Widget(anywidget.AnyWidget):
         self.send({"save": name, "ticket": ticket}, [content.encode() if isinstance(content, str) else content])
 
 
+class Part(Widget):
+    """A widget that shows some of a State. The first to reach a browser opens the State at the page's address."""
+
+    address = traitlets.Dict().tag(sync=True)
+
+    def __init__(self, state: State, **traits: Any) -> None:
+        super().__init__(**traits)
+        self.state = state
+
+    def _on_open(self, query: str) -> None:
+        if self.state.link is None:
+            self.state.open(query)
+            traitlets.dlink((self.state, "address"), (self, "address"))
+        self._on_hello()
+
+
 class Job(Widget):
     """Background work with a progress bar, a cancel button, and a plain message if it fails. Unseen while idle."""
 
@@ -54,35 +79,3 @@ class Job(Widget):
     def start(self, work: Callable[[Progress], Any], done: Callable[[Any], None], text: str = "Working") -> None:
         """Run `work(progress)`, then `done(result)` unless it failed or was cancelled."""
         self._worker.start(work, done, text)
-
-    def wait(self) -> None:
-        """Block until the work is over, and raise what it raised."""
-        self._worker.wait()
-
-
-class Download(Widget):
-    """A button that saves the (file name, content) that `make(progress)` returns."""
-
-    _esm = web("common.js", "download.js")
-    label = traitlets.Unicode().tag(sync=True)
-
-    def __init__(self, label: str, make: Callable[[Progress], tuple[str, str | bytes]]) -> None:
-        super().__init__(label=label)
-        self._make = make
-
-    def _on_download(self, ticket: str) -> None:
-        self._worker.start(self._make, lambda file: self._save(file[0], file[1], ticket), "Preparing the file")
-
-
-def report_download(state: State) -> Download:
-    """A button that saves the report on the current study."""
-
-    def make(progress: Progress) -> tuple[str, str]:
-        from boundlib.report import report_html
-
-        if state.study is None:
-            raise InputError("the analysis has not finished yet; try again in a moment")
-        html = report_html(state.study, classifiers=state.classifiers, unit=state.unit, progress=progress)
-        return "boundlib-report.html", html
-
-    return Download("Download report", make)

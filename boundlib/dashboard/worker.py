@@ -7,9 +7,12 @@ import time
 from collections.abc import Callable
 from typing import Any
 
+from boundlib.dashboard.options import control_for
 from boundlib.data.dataset import Progress
+from boundlib.errors import InputError
 
 REPORT_EVERY = 0.1  # seconds
+_LOG = logging.getLogger("boundlib")
 
 # pyarrow 25's own allocator crashes the process if pandas was first imported in a thread that has since ended.
 os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
@@ -20,12 +23,13 @@ class Cancelled(Exception):
 
 
 def explain(error: BaseException) -> str:
-    """An exception as a plain message. A ValueError is ours, and already names the cause and the repair."""
+    """An exception as a plain message. Only an InputError is the visitor's to mend, and it says how."""
     if isinstance(error, MemoryError):
         return "There is not enough memory for this. Try fewer rows or columns."
-    if isinstance(error, ValueError):
-        return str(error)[:1].upper() + str(error)[1:]
-    return f"Something went wrong ({type(error).__name__}: {error}). Try other settings."
+    if isinstance(error, InputError):
+        message = error.worded(control_for)
+        return message[:1].upper() + message[1:]
+    return f"The program failed, through no fault of your data or settings ({type(error).__name__}: {error})."
 
 
 class Worker:
@@ -36,7 +40,7 @@ class Worker:
     """
 
     def __init__(self, report: Callable[[dict], None]) -> None:
-        self.error: Exception | None = None
+        self.error: BaseException | None = None
         self._report = report
         self._lock = threading.RLock()
         self._idle = threading.Event()
@@ -52,13 +56,14 @@ class Worker:
             if text:
                 self._report({"share": 0, "text": text})
             if self._idle.is_set():
-                self._idle.clear()
                 threading.Thread(target=self._run, daemon=True).start()
+                self._idle.clear()
 
     def cancel(self) -> None:
         with self._lock:
             if not self._idle.is_set():
-                self._waiting, self._cancelled = None, True
+                self._waiting = None
+                self._cancelled = True
                 self._report({"cancelled": True})
 
     def wait(self) -> None:
@@ -81,9 +86,15 @@ class Worker:
                 if self._waiting is None:
                     self._idle.set()
                     return
-                (work, done), self._waiting = self._waiting, None
-                self._cancelled, self.error, self._reported = False, None, time.monotonic()
-            self._attempt(work, done)
+                work, done = self._waiting
+                self._waiting = self.error = None
+                self._cancelled = False
+                self._reported = time.monotonic()
+            try:
+                self._attempt(work, done)
+            except BaseException as error:  # even the report failed, so only `wait` and the log can tell
+                _LOG.exception("the page cannot be reached from the background")
+                self.error = error
 
     def _attempt(self, work: Callable[[Progress], Any], done: Callable[[Any], None]) -> None:
         outcome = {}
@@ -93,9 +104,10 @@ class Worker:
                 done(result)
         except Cancelled:
             return
-        except Exception as error:  # in a thread it would reach neither the page nor the log
-            logging.getLogger("boundlib").debug("background work failed", exc_info=True)
-            self.error, outcome = error, {"error": explain(error)}
+        except BaseException as error:  # in a thread it would reach neither the page nor the log
+            _LOG.log(logging.DEBUG if isinstance(error, InputError) else logging.ERROR, "work failed", exc_info=True)
+            self.error = error
+            outcome = {"error": explain(error)}
         with self._lock:
             if not (self._waiting or self._cancelled):
                 self._report(outcome)

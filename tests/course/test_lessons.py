@@ -16,13 +16,14 @@ from course.facts import FACTS, GIVEN, READINGS
 from sklearn.tree import DecisionTreeClassifier
 
 from boundlib import example, find_classes, symmetric
-from boundlib.course.lessons import LESSONS
 from boundlib.course.questions import Check, Prediction
 from boundlib.course.unlabelled import draw_classes
 from boundlib.dashboard.panel import Panel
 
 ROOT = Path(__file__).parents[2]
 FOLDER = ROOT / "notebooks" / "lessons"
+LESSONS = sorted(FOLDER.glob("*.ipynb"), key=lambda path: int(path.name.split("-")[0]))
+OPENING = r"# (\d+)\. (.*)\n\n\*.* About (\d+) minutes(.*)\*"
 SHAPE = ["The puzzle", "Predict", "Try it", "By hand", "The theorem", "Where it breaks", "Exercises"]
 each_lesson = pytest.mark.parametrize("number", range(1, len(LESSONS) + 1))
 
@@ -30,7 +31,7 @@ each_lesson = pytest.mark.parametrize("number", range(1, len(LESSONS) + 1))
 @cache
 def lesson(number):
     """A lesson's cells, its prose, and the widgets that its cells end in."""
-    cells = nbformat.read(FOLDER / LESSONS[number - 1].file, as_version=4).cells
+    cells = nbformat.read(LESSONS[number - 1], as_version=4).cells
     names, shown = {}, []
     for cell in cells:
         if cell.cell_type == "code":
@@ -47,18 +48,15 @@ def lesson(number):
     return SimpleNamespace(cells=cells, text=text, panels=panels, checks=checks, prediction=prediction)
 
 
-def test_the_list_the_folder_and_the_page_for_teachers_agree():
-    assert sorted(path.name for path in FOLDER.glob("*.ipynb")) == [each.file for each in LESSONS]
-    page = (ROOT / "docs" / "teaching.md").read_text(encoding="utf-8")
-    for each in LESSONS:
-        (row,) = [line for line in page.splitlines() if f"[{each.title}](../notebooks/lessons/{each.file})" in line]
-        assert row.endswith(f"| {each.minutes} | {', '.join(map(str, each.needs)) or '–'} |")
-
-
 @each_lesson
 def test_every_lesson_has_the_one_shape(number):
-    found, listed = lesson(number), LESSONS[number - 1]
-    assert found.text.startswith(f"# {number}. {listed.title}\n\n*{listed.aim} About {listed.minutes} minutes")
+    found = lesson(number)
+    place, title, minutes, rest = re.match(OPENING, found.text).groups()
+    page = (ROOT / "docs" / "teaching.md").read_text(encoding="utf-8")
+    start = f"| {place} | [{title}](../notebooks/lessons/{LESSONS[number - 1].name})"
+    (row,) = [line for line in page.splitlines() if line.startswith(start)]
+    needs = ", ".join(re.findall(r"\[lesson (\d+)", rest))
+    assert (int(place), row.endswith(f"| {minutes} | {needs or '–'} |")) == (number, True)
     assert re.findall(r"^## (.*)", found.text, re.M) == SHAPE
     assert found.panels
     assert len(re.findall(r"^### \d", found.text, re.M)) == found.text.count("<details>") == len(found.checks) >= 3

@@ -14,6 +14,43 @@ function follow(model, trait, update) {
   update(model.get(trait));
 }
 
+// Put a widget's root in its place. Keys pressed in it are its own, and not JupyterLab's shortcuts.
+function place(el, root) {
+  root.dataset.lmSuppressShortcuts = "true";
+  el.append(root);
+  return root;
+}
+
+// Give the kernel the page's address, and from then on keep the address in step with the kernel's state.
+// A notebook's address belongs to JupyterLab.
+function open(model) {
+  const served = Boolean(document.body.dataset.voila);
+  model.send({ do: "open", query: served ? location.search : "" });
+  function write() {
+    const { query, names } = model.get("address");
+    const address = new URL(location.href);
+    const others = [...address.searchParams].filter(([key]) => !names.some((name) => key === name || key.startsWith(`${name}.`)));
+    address.search = new URLSearchParams([...new URLSearchParams(query), ...others]);
+    history.replaceState(null, "", address);
+    dispatchEvent(new Event("boundlib-address"));
+  }
+  let resting; // browsers limit how often a page may change its address
+  if (served) model.on("change:address", () => (clearTimeout(resting), (resting = setTimeout(write, 100))));
+}
+
+// An ipywidget inside one of ours. It can be attached only once its place is on the page.
+function embedded(model, id) {
+  const node = make("div.bl-foreign");
+  const watcher = new ResizeObserver(async () => {
+    if (!node.isConnected) return;
+    watcher.disconnect();
+    const { luminoWidget } = await model.widget_manager.create_view(await model.widget_manager.get_model(id));
+    if (node.isConnected) luminoWidget.constructor.attach(luminoWidget, node);
+  });
+  watcher.observe(node);
+  return node;
+}
+
 function saveFile(name, href) {
   make("a", { download: name, href }).click();
 }
@@ -53,7 +90,7 @@ function statusLine(model, retry) {
     const reported = model.get("status");
     const status = expected && !Object.keys(reported).length ? { text: "Working" } : reported;
     const kind = ["error", "cancelled", "waiting", "text"].find((key) => key in status) ?? "idle";
-    const words = { cancelled: "Cancelled.", waiting: "Waiting for the analysis of the data." };
+    const words = { cancelled: "Cancelled.", waiting: "There is no data to show yet." };
     node.dataset.kind = kind === "text" ? "working" : kind;
     text.textContent = words[kind] ?? status[kind] ?? "";
     bar.hidden = cancel.hidden = kind !== "text";

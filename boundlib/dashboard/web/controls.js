@@ -13,6 +13,9 @@ function range(control, { min, max, step }, change) {
 }
 
 const CONTROLS = {
+  control({ widget, label }, _, model) {
+    return { node: embedded(model, widget), bare: !label, show() {} };
+  },
   slider(control, change) {
     const slider = range(control, { min: control.low, max: control.high, step: control.step }, change);
     const scale = control.unit === "%" ? 100 : 1;
@@ -62,10 +65,10 @@ const CONTROLS = {
 };
 
 // The scenarios and controls of a panel. `change` gets the settings that the visitor has changed.
-function buildForm({ controls = [], scenarios = [] }, change) {
+function buildForm({ controls = [], scenarios = [] }, change, model) {
   const defaults = Object.fromEntries(controls.map((control) => [control.name, control.value]));
   const fields = controls.map((control) => {
-    const input = CONTROLS[control.kind](control, (value) => change({ [control.name]: value }));
+    const input = CONTROLS[control.kind](control, (value) => change({ [control.name]: value }), model);
     const node = make(`div.bl-field.bl-is-${control.kind}`, {}, input.node);
     if (!input.bare) node.prepend(make("div.bl-label", {}, make("span", {}, control.label), input.readout ?? ""));
     if (control.help) node.append(make("div.bl-help", {}, control.help));
@@ -77,7 +80,7 @@ function buildForm({ controls = [], scenarios = [] }, change) {
     nodes.push(make("details.bl-folded", {}, make("summary", {}, "More settings"), make("div.bl-fields", {}, ...group(true))));
   }
   const chips = scenarios.map(([title, some]) => make("button.bl-chip", { onclick: () => change({ ...defaults, ...some }) }, title));
-  const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+  const same = (one, other) => String(one) === String(other);
 
   function show(changed) {
     const settings = { ...defaults, ...changed };
@@ -89,6 +92,5 @@ function buildForm({ controls = [], scenarios = [] }, change) {
       chips[at].ariaPressed = Object.entries({ ...defaults, ...some }).every(([key, value]) => same(value, settings[key]));
     });
   }
-  const moved = (settings) => Object.entries(settings).filter(([key, value]) => !same(value, defaults[key]));
-  return { nodes: controls.length ? nodes : [], chips, show, moved };
+  return { nodes: controls.length ? nodes : [], chips, show };
 }

@@ -59,3 +59,15 @@ function dropZone(model, title, hint, withFolders) {
 }
 
 const noteList = (notes) => (notes.length ? make("ul.bl-notes", {}, ...notes.map((note) => make("li", {}, note))) : "");
+
+// What was uploaded, each with its button. While there is any, the page asks before it is closed or reloaded.
+function uploadedList(model) {
+  const node = make("div.bl-tags.bl-uploaded");
+  const button = (names, text, ariaLabel) => make("button.bl-quiet", { ariaLabel, onclick: () => model.send({ do: "remove", names }) }, text);
+  follow(model, "names", (names) => {
+    node.toggleAttribute("data-unsaved", names.length > 0);
+    node.replaceChildren(...names.map((name) => make("span.bl-tag", {}, make("span", {}, name), button([name], "Remove", `Remove ${name}`))));
+    if (names.length > 1) node.append(button(names, "Remove all", "Remove all"));
+  });
+  return node;
+}

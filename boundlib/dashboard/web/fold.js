@@ -3,6 +3,7 @@ export default {
     const fold = make("details.bl-card", {}, make("summary", { style: "font-weight: 600" }, model.get("title")));
     fold.ontoggle = () => model.send({ do: "toggle", opened: fold.open });
     follow(model, "opened", (opened) => (fold.open = opened));
-    el.append(make("div.bl", { style: "margin-bottom: 14px" }, fold));
+    place(el, make("div.bl", { style: "margin-bottom: 14px" }, fold));
+    open(model);
   },
 };

@@ -1,32 +1,25 @@
 function render({ model, el }) {
-  const inVoila = Boolean(document.body.dataset.voila);
   const go = (where) => model.send({ do: "go", ...where });
-  const sections = model.get("sections");
-  const tabs = sections.map(([section, title]) => make("button", { onclick: () => go({ section }) }, title));
+  el.innerHTML = model.get("html");
   const unit = segments(UNITS, (unit) => go({ unit }));
-  unit.node.ariaLabel = "Unit of information";
-  const brand = make("div.bl-brand", { title: `Version ${model.get("version")}`, innerHTML: model.get("mark") });
-  brand.append(make("h1", {}, "boundlib"));
-  const nav = make("nav", { ariaLabel: "Sections" }, ...tabs);
-  el.append(make("div.bl.bl-header", {}, make("header", {}, brand, nav, unit.node)));
-
-  const query = new URLSearchParams(inVoila ? location.search : "");
-  const usual = { section: "theory", unit: "bits", example: "digits" };
-  model.send({ do: "hello" });
-  go(Object.fromEntries(Object.keys(usual).map((key) => [key, query.get(key) ?? ""])));
-
-  follow(model, "section", (current) => tabs.forEach((tab, at) => (tab.ariaCurrent = sections[at][0] === current ? "page" : null)));
+  el.querySelector(".bl-segments").replaceChildren(...unit.node.children);
   follow(model, "unit", unit.show);
-  for (const key of inVoila ? Object.keys(usual) : []) {
-    model.on(`change:${key}`, () => {
-      const address = new URL(location.href);
-      if (["", usual[key]].includes(model.get(key))) address.searchParams.delete(key);
-      else address.searchParams.set(key, model.get(key));
-      history.replaceState(null, "", address);
-    });
+  follow(model, "section", (current) => el.querySelectorAll("nav a").forEach((tab) => {
+    tab.ariaCurrent = new URLSearchParams(tab.search).get("section") === current ? "page" : null;
+    if (tab.ariaCurrent) tab.parentNode.scrollLeft = tab.offsetLeft - tab.parentNode.offsetLeft - 60;
+  }));
+  // A link to a section changes this page, unless it is opened in a new tab.
+  function follows(event) {
+    const link = event.target.closest?.("a[data-go]");
+    if (!link || event.ctrlKey || event.metaKey || !el.closest(".bl-shell")?.contains(link)) return;
+    event.preventDefault();
+    event.stopPropagation();
+    const query = new URLSearchParams(link.search);
+    go({ section: query.get("section"), example: query.get("example") ?? "" });
   }
-  // Heavy imports would slow the first figure, so the data waits for it.
-  document.addEventListener("boundlib-drawn", () => model.send({ do: "drawn" }), { once: true });
+  document.addEventListener("click", follows, true);
+  open(model);
+  return () => document.removeEventListener("click", follows, true);
 }
 
 export default { render };

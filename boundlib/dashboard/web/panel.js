@@ -5,10 +5,10 @@ function setHtml(node, html) {
 }
 
 // One figure, table or text of a view, under its heading and with its export buttons.
-function buildBlock(part, { heading, figure, table }, newPlot, ask) {
+function buildBlock(part, { heading, figure, table, widget }, model, newPlot, ask) {
   const name = heading.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, "-").replace(/^-|-$/g, "") || "boundlib";
   const button = (text, onclick) => make("button.bl-quiet", { onclick, title: `Save as ${text}` }, text);
-  const body = figure ? newPlot() : { node: make("div.bl-text") };
+  const body = figure ? newPlot() : { node: widget ? embedded(model, widget) : make("div.bl-text") };
   const exports = make("span.bl-exports");
   if (figure) exports.append(button("SVG", () => body.save(name, "svg")), button("PNG", () => body.save(name, "png")));
   if (table) exports.append(button("CSV", () => ask({ do: "export", part, heading, name: `${name}.csv` })));
@@ -18,41 +18,25 @@ function buildBlock(part, { heading, figure, table }, newPlot, ask) {
   function show(block) {
     node.classList.toggle("bl-wide", Boolean(block.wide));
     if (figure) body.show(block.figure, block.height);
-    else setHtml(body.node, block.html);
+    else if (!widget) setHtml(body.node, block.html);
   }
   return { node, show, finish: () => body.draw?.(), remove: () => (body.remove?.(), node.remove()) };
 }
 
 // Keeps a container's blocks from one view to the next, so that plots are updated and open folds stay open.
-function blockList(part, newPlot, ask) {
+function blockList(part, model, newPlot, ask) {
   const node = make(`div.bl-${part}`);
   let kept = new Map();
   function show(blocks) {
-    const keys = blocks.map((block) => `${"figure" in block} ${block.table} ${block.heading}`);
+    const keys = blocks.map((block) => `${"figure" in block} ${block.table} ${block.widget} ${block.heading}`);
     if (keys.join() !== [...kept.keys()].join()) {
       for (const [key, block] of kept) if (!keys.includes(key)) block.remove();
-      kept = new Map(keys.map((key, at) => [key, kept.get(key) ?? buildBlock(part, blocks[at], newPlot, ask)]));
+      kept = new Map(keys.map((key, at) => [key, kept.get(key) ?? buildBlock(part, blocks[at], model, newPlot, ask)]));
       node.replaceChildren(...[...kept.values()].map((block) => block.node));
     }
     keys.forEach((key, at) => kept.get(key).show(blocks[at]));
   }
   return { node, show, finish: () => kept.forEach((block) => block.finish()) };
-}
-
-function settingsInAddress(name) {
-  const query = new URLSearchParams(location.search);
-  const keys = [...new Set(query.keys())].filter((key) => name && key.startsWith(`${name}.`));
-  const value = (key) => (query.getAll(key).length > 1 ? query.getAll(key) : query.get(key));
-  return Object.fromEntries(keys.map((key) => [key.slice(name.length + 1), value(key)]));
-}
-
-function linkTo(name, settings) {
-  const link = new URL(location.href);
-  for (const key of [...link.searchParams.keys()]) if (key.startsWith(`${name}.`)) link.searchParams.delete(key);
-  for (const [key, value] of settings) {
-    for (const each of [value].flat()) link.searchParams.append(`${name}.${key}`, each);
-  }
-  return link.href;
 }
 
 // A fold whose text can be copied. Browsers offer the clipboard only on localhost and https.
@@ -66,7 +50,9 @@ function copyFold(heading) {
 async function render({ model, el }) {
   const { question, intro, name, units, config } = model.get("heading");
   const [scenarios, side, answer, notes] = ["div.bl-scenarios", "aside.bl-side", "div.bl-answer", "div"].map((tag) => make(tag));
-  const unit = segments(UNITS, (unit) => model.send({ do: "unit", unit }));
+  const unit = segments(UNITS, (detail) => dispatchEvent(new CustomEvent("boundlib-unit", { detail })));
+  const setUnit = ({ detail }) => model.send({ do: "unit", unit: detail }); // one switch serves every panel of a page
+  addEventListener("boundlib-unit", setUnit);
   const [code, link] = [copyFold("Show as Python"), copyFold("Link to this view")];
   const status = statusLine(model, () => change({}));
   const main = make("div.bl-main", {}, answer, make("div.bl-float", {}, status.node));
@@ -76,7 +62,7 @@ async function render({ model, el }) {
   root.dataset.name = name;
   answer.ariaLive = "polite";
   code.node.hidden = link.node.hidden = true;
-  el.append(root);
+  place(el, root);
 
   let form, unsent, settings = {}, turn = 0;
   function change(changed) {
@@ -99,11 +85,12 @@ async function render({ model, el }) {
     });
   }
   const current = () => model.get("drawn").turn >= turn && !Object.keys(unsent ?? {}).length;
-  const showLink = () => (link.text.textContent = linkTo(name, form.moved(settings)));
-  link.node.ontoggle = showLink;
+  const showLink = () => (link.text.textContent = location.href);
+  addEventListener("boundlib-address", showLink);
+  showLink();
   follow(model, "form", (description) => {
     const wasOpen = side.querySelector("details")?.open;
-    form = buildForm(description, change);
+    form = buildForm(description, change, model);
     side.replaceChildren(...form.nodes);
     side.querySelector("details")?.toggleAttribute("open", Boolean(wasOpen));
     scenarios.replaceChildren(...form.chips);
@@ -114,9 +101,7 @@ async function render({ model, el }) {
     if (error || cancelled) root.ariaBusy = false;
   });
 
-  model.send({ do: "hello" });
-  const linked = settingsInAddress(name);
-  if (Object.keys(linked).length) send(linked);
+  open(model);
   const watcher = new ResizeObserver(() => {
     const visible = root.clientWidth > 0;
     if (visible !== root.wasVisible) model.send({ do: "visible", visible: (root.wasVisible = visible) });
@@ -132,7 +117,7 @@ async function render({ model, el }) {
   const Plotly = await loadPlotly(model);
   const ask = fileAsker(model);
   const newPlot = () => plot(Plotly, config);
-  const lists = Object.fromEntries(["figures", "tables", "details"].map((part) => [part, blockList(part, newPlot, ask)]));
+  const lists = Object.fromEntries(["figures", "tables", "details"].map((part) => [part, blockList(part, model, newPlot, ask)]));
   main.append(lists.figures.node, notes, lists.tables.node, make("div.bl-folds", {}, lists.details.node, code.node, link.node));
   let resting;
   function draw() {
@@ -147,7 +132,6 @@ async function render({ model, el }) {
     code.text.textContent = view.code;
     code.node.hidden = !view.code;
     link.node.hidden = !(name && document.body.dataset.voila);
-    if (link.node.open) showLink();
     for (const [part, list] of Object.entries(lists)) list.show(view[part]);
     status.expect(!current());
     root.dispatchEvent(new CustomEvent("boundlib-drawn", { bubbles: true, detail: { current: current() } }));
@@ -165,6 +149,8 @@ async function render({ model, el }) {
   follow(model, "drawn", () => (queued ??= setTimeout(() => ((queued = undefined), draw()))));
   return () => {
     watcher.disconnect();
+    removeEventListener("boundlib-unit", setUnit);
+    removeEventListener("boundlib-address", showLink);
     for (const list of Object.values(lists)) list.show([]);
   };
 }

@@ -1,14 +1,15 @@
 // plotly.js reaches a page once: by the page's own script tag where it has one, otherwise from the kernel.
 function loadPlotly(model) {
-  globalThis.boundlibPlotly ??= new Promise((resolve) => {
-    model.on("msg:custom", (message, buffers) => {
-      if (!message.plotly) return;
-      const src = URL.createObjectURL(new Blob(buffers, { type: "text/javascript" }));
-      document.head.append(make("script", { src, onload: () => resolve(globalThis.Plotly) }));
-    });
-    model.send({ do: "plotly" });
+  if (globalThis.boundlibPlotly) return globalThis.boundlibPlotly;
+  const page = (globalThis.boundlibAsked ??= { ticket: String(Math.random()) });
+  page.plotly ??= new Promise((resolve) => (page.arrived = () => resolve((globalThis.boundlibPlotly = globalThis.Plotly))));
+  model.on("msg:custom", (message, buffers) => {
+    if (!message.plotly) return;
+    const src = URL.createObjectURL(new Blob(buffers, { type: "text/javascript" }));
+    document.head.append(make("script", { src, onload: page.arrived }));
   });
-  return globalThis.boundlibPlotly;
+  model.send({ do: "plotly", page: page.ticket });
+  return page.plotly;
 }
 
 const AT_ONCE = { mode: "immediate", transition: { duration: 0 }, frame: { duration: 0, redraw: false } };
