@@ -22,18 +22,23 @@ class Foreign:
         self.widget = widget
         self._trait = "label" if widget.has_trait("label") else "value"
         self.control = Control(name, "" if getattr(widget, "description", "") else name, self.setting())
+        self._moved = moved
         self._told = False
-        widget.observe(lambda _: self._told or moved({name: self.setting()}), "value")
+        widget.observe(self._changed, "value")
         # A browser may send any trait, and so could widen a slider's limits.
         receive = widget.set_state
         widget.set_state = lambda sent: receive({key: sent[key] for key in sent.keys() & {"value", "index"}})
+
+    def _changed(self, _change: object) -> None:
+        if not self._told:
+            self._moved({self.control.name: self.setting()})
 
     def setting(self) -> Any:
         """What stands in a link. A menu's options may be any objects, so they go by their labels."""
         return getattr(self.widget, self._trait)
 
     def move(self, setting: Any) -> Any:
-        """Take a value, a label or a link's text, unless the widget refuses it. Returns the setting that it then has."""
+        """Take a value, a label or a link's text, unless the widget refuses it. Returns its setting after."""
         self._told = True
         with suppress(TraitError, TypeError, ValueError):
             if isinstance(self.control.value, tuple) and not isinstance(setting, list | tuple):

@@ -12,9 +12,11 @@ if TYPE_CHECKING:
 COSTS = {cost: f"× {cost}" for cost in (1, 2, 3, 5, 10, 20, 30, 50, 100, 200)}
 
 
-def measure_controls(study: "Study") -> list[Control]:
+def measure_controls(study: Any) -> list[Control]:
     """A miss is a row of the chosen class, at first the rarest, that is taken for any other."""
-    kinds = {"plain": "Plain error" if getattr(study, "measure", None) is None or study.measure.plain else "As analysed"}
+    kinds = {
+        "plain": "Plain error" if getattr(study, "measure", None) is None or study.measure.plain else "As analysed"
+    }
     kinds |= {"equal": "Equal priors", "cost": "Cost of a miss"}
     classes = [str(each) for each in study.classes]
     costly = {"kind": ["cost"]}
@@ -32,7 +34,7 @@ def with_measure(study: "Study", moved: Mapping[str, Any]) -> "Study":
 
 
 @lru_cache(maxsize=len(COSTS))
-def _measured(study: "Study", kind: str, missed: str, cost: int) -> "Study":
+def _measured(study: Any, kind: str, missed: str, cost: int) -> "Study":
     """Cached, so that every section gets the same object, and what one works out serves the others."""
     if kind == "plain":
         return study

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import ipywidgets
 import traitlets
@@ -18,7 +18,7 @@ from boundlib.errors import InputError
 if TYPE_CHECKING:
     from boundlib.study.study import Study
 
-Section = str | ipywidgets.DOMWidget | Callable[[State], ipywidgets.DOMWidget]
+Section: TypeAlias = str | ipywidgets.DOMWidget | Callable[[State], ipywidgets.DOMWidget]
 SECTIONS = {
     "Start": "home",
     "Theory check": "theory",

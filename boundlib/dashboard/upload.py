@@ -31,7 +31,9 @@ class Upload(Drop):
     """The drop zone and the form. Files stay until they are removed, and failed work leaves the study as it is."""
 
     _esm = web("common.js", "drop.js", "columns.js", "upload.js")
-    words = traitlets.Dict({"titles": TITLES, "menus": MENUS, "formats": "CSV, TSV, Excel, Parquet or NumPy"}).tag(sync=True)
+    words = traitlets.Dict({"titles": TITLES, "menus": MENUS, "formats": "CSV, TSV, Excel, Parquet or NumPy"}).tag(
+        sync=True
+    )
     names = traitlets.List[str]().tag(sync=True)
     reading = traitlets.Dict().tag(sync=True)
     form = traitlets.Dict().tag(sync=True)
@@ -63,14 +65,16 @@ class Upload(Drop):
     def _on_change(self) -> None:
         self.changed = True
 
-    def _on_analyse(self, choices: Json, embed: bool, rows_are: str) -> None:
+    def _on_analyse(self, choices: Json, analysis: Json) -> None:
         files = list(self.files)
         options = self._options() | {name: value for name, value in choices.items() if value}
+        stated = {name: analysis[name] for name in ("rows_are",) if analysis.get(name)}
+        stated |= {"embed": True} if analysis.get("embed") else {}  # never a model or a folder that a browser names
         predictions = Uploaded({} if self.state.example else self.state.classifiers)
 
         def work(progress: Progress) -> tuple[Study, Uploaded]:
             data = load(files, **options, progress=progress)
-            study = analyze(data, embed=bool(embed), rows_are=rows_are or None, progress=progress)
+            study = analyze(data, **stated, progress=progress)
             return study, predictions.read_again(study, progress)
 
         self._worker.start(work, self._use, "Preparing the data")

@@ -20,7 +20,11 @@ def web(*names: str) -> str:
     return "\n".join(path.read_text(encoding="utf-8") for path in paths)
 
 
-HTML: Any = jinja2.Environment(autoescape=True, trim_blocks=True).from_string(web("parts.html"), {"mark": web("mark.svg")}).module
+HTML: Any = (
+    jinja2.Environment(autoescape=True, trim_blocks=True)
+    .from_string(web("parts.html"), {"mark": web("mark.svg")})
+    .module
+)
 """The macros that write the header, the first screen and the lessons' cards."""
 
 

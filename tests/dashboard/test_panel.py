@@ -1,10 +1,14 @@
+import re
 import threading
 import time
 
+import ipywidgets
 import pytest
 
 from boundlib.dashboard import Button, Choice, Panel, Slider, State, Steps, Ticks, Toggle
 from boundlib.dashboard.widgets import Job
+from boundlib.dashboard.worker import Worker
+from boundlib.errors import InputError, Option
 from boundlib.plots.view import View
 
 LEVEL = [Slider("level", "Level", 0, 0, 100)]
@@ -100,9 +104,8 @@ def test_a_hidden_panel_draws_only_when_shown_again():
 
 def test_settings_wait_for_the_first_study_and_go_with_it():
     state = State()
-    panel = Panel(lambda study, name: View(name), lambda study: [Choice("name", "", study[0], study)], state=state).set(
-        name="b"
-    )
+    panel = Panel(lambda study, name: View(name), lambda study: [Choice("name", "", study[0], study)], state=state)
+    panel._on_set({"name": "b"}, turn=1)
     assert panel.status == {"waiting": True}
     state.use(["a", "b"])
     assert panel.wait().answer == "b"
@@ -110,12 +113,77 @@ def test_settings_wait_for_the_first_study_and_go_with_it():
     assert panel.wait().answer == "c"
 
 
-def test_a_failed_job_delivers_nothing():
+@pytest.mark.parametrize(
+    ("error", "message"),
+    [
+        (InputError("the file is empty"), "^The file is empty$"),
+        (InputError("say so with ", Option("join", "stack")), "“The files hold: parts of one table”$"),
+        (ValueError("operands could not be broadcast"), "no fault of your data .*ValueError: operands"),
+        (SystemExit(3), "no fault of your data .*SystemExit"),
+    ],
+)
+def test_a_failed_job_delivers_nothing_and_blames_the_visitor_only_for_an_input_error(error, message):
     def fail(progress):
-        raise ValueError("the file is empty")
+        raise error
 
     job, results = Job(), []
     job.start(fail, results.append)
-    with pytest.raises(ValueError, match="empty"):
+    with pytest.raises(type(error)):
         job.wait()
-    assert (results, job.status) == ([], {"error": "The file is empty"})
+    assert not results
+    assert re.search(message, job.status["error"])
+
+
+def test_a_worker_that_cannot_reach_the_page_says_so_and_goes_on(caplog):
+    def report(status):
+        if threading.current_thread() is not threading.main_thread():
+            raise LookupError("shell_parent")
+
+    worker, results = Worker(report), []
+    for number in (1, 2):
+        worker.start(lambda progress, number=number: number, results.append)
+        with pytest.raises(LookupError):
+            worker.wait()
+    assert results == [1, 2]
+    assert "cannot be reached" in caplog.text
+
+
+def plain_panel():
+    widgets = {
+        "k": ipywidgets.IntSlider(2, min=1, max=5),
+        "rule": ipywidgets.Dropdown(options={"least": min, "most": max}),
+        "span": ipywidgets.FloatRangeSlider(value=(0, 1), max=9),
+        "parts": ipywidgets.SelectMultiple(options=[1, 2, 3], value=[1]),
+        "flag": ipywidgets.Checkbox(False),
+        "word": ipywidgets.Text("a"),
+    }
+    panel = Panel(lambda **settings: View(""), widgets | {"level": LEVEL[0]}, name="own")
+    return panel, widgets
+
+
+def test_ipywidgets_move_the_panel_and_a_link_moves_them():
+    panel, widgets = plain_panel()
+    panel._on_open("")
+    chosen = {"k": 4, "rule": max, "span": (2.5, 7.0), "parts": (3,), "flag": True, "word": "12"}
+    for name, value in chosen.items():
+        widgets[name].value = value
+    panel.set(level=9).wait()
+    assert panel.settings == chosen | {"level": 9}
+
+    again, others = plain_panel()
+    again._on_open(panel.address["query"])
+    again.wait()
+    assert again.settings == panel.settings
+    assert {name: widget.value for name, widget in others.items()} == chosen
+
+
+def test_an_ipywidget_keeps_its_limits_whatever_a_link_or_a_browser_says():
+    panel, widgets = plain_panel()
+    panel._on_open("?own.k=oops&own.rule=eval&own.span=7&own.parts=9&own.flag=[")
+    panel.wait()
+    assert panel.address["query"] == ""
+    widgets["k"].set_state({"max": 10**9, "value": 10**9})
+    panel.wait()
+    assert panel.settings["k"] == 5
+    with pytest.raises(InputError, match="'k' is no widget with a value"):
+        Panel(View, {"k": 3})

@@ -10,13 +10,12 @@ import pytest
 
 from boundlib.dashboard.state import State
 from boundlib.dashboard.upload import Upload, upload_section
-from boundlib.dashboard.upload_form import source_columns
 from boundlib.dashboard.upload_predictions import PredictionsDrop
 from boundlib.data import limits
 
 TABLE = pd.DataFrame(np.random.default_rng(0).normal(size=(80, 2)), columns=["a", "b"]).assign(label=["x", "y"] * 40)
 CSV = TABLE.to_csv(index=False).encode()
-ANSWER = {"do": "analyse", "label": "label", "group": "", "key": "", "runs": None, "kinds": []}
+GUESSES = b"guess\n" + b"x\n" * 80
 
 
 def send(widget, message, *buffers):
@@ -31,11 +30,19 @@ def upload(widget, files):
     widget.wait()
 
 
+def do(widget, what, **message):
+    send(widget, {"do": what} | message)
+    widget.wait()
+
+
+def analyse(widget, **choices):
+    do(widget, "analyse", choices={"label": "label", "group": ""} | choices, analysis={"embed": False, "rows_are": ""})
+
+
 def analysed(state):
     widget = Upload(state)
     upload(widget, {"data.csv": CSV})
-    send(widget, ANSWER)
-    widget.wait()
+    analyse(widget)
     return widget
 
 
@@ -50,7 +57,7 @@ def test_nothing_is_written_to_disk():
     sys.addaudithook(watch)
     state = State()
     analysed(state)
-    upload(PredictionsDrop(state), {"folder/model.csv": b"guess\n" + b"x\n" * 80})
+    upload(PredictionsDrop(state), {"folder/model.csv": GUESSES})
     watching.clear()
     assert (state.study.rows, list(state.classifiers), written) == (80, ["model"], [])
 
@@ -59,8 +66,9 @@ def test_failures_change_neither_the_form_nor_the_study():
     state = State()
     widget = analysed(state)
     before = state.study, widget.form
-    with pytest.raises(ValueError, match="pickle"):
+    with pytest.raises(ValueError, match=r"model\.pkl"):
         upload(widget, {"model.pkl": b"\x80\x04."})
+    do(widget, "remove", names=["model.pkl"])
     with pytest.raises(ValueError, match="80"):
         upload(PredictionsDrop(state), {"short.csv": b"guess\nx\ny\nx\n"})
     send(widget, {"do": "begin", "ticket": "big", "size": 2 * limits.UPLOAD.most * limits.MEGABYTE})
@@ -73,12 +81,14 @@ def test_an_earlier_result_is_marked_until_the_new_files_are_analysed():
     widget, result = upload_section(state := State()).children
     marks = []
     for name in ("<old>.csv", "new.csv"):
+        do(widget, "remove", names=widget.names)
         upload(widget, {name: CSV})
         marks.append(result.children[0].value)
-        send(widget, ANSWER | {"keep": "a"})
-        widget.wait()
+        analyse(widget, keep=["a"])
     assert (marks[0], result.children[0].value, state.study.data.keep) == ("", "", ("a",))
     assert "still about &lt;old&gt;.csv" in marks[1]
+    do(widget, "change")
+    assert "Earlier result" in result.children[0].value
 
 
 def test_a_cancelled_upload_is_forgotten():
@@ -98,9 +108,41 @@ def test_the_form_offers_the_evident_label_and_key():
     assert (widget.form["label"], widget.form["key"]) == ("label", "id")
 
 
-def test_long_runs_of_columns_become_ranges():
-    names = [f"x{at}" for at in range(20)]
-    assert source_columns(names, [["s", 0, 1], ["t", 2, 9], ["s", 10, 19]]) == {
-        "s": ["x0", "x1", "x10:x19"],
-        "t": ["x2:x9"],
-    }
+def test_a_later_file_joins_the_earlier_ones_and_replaces_none():
+    widget = Upload(State())
+    upload(widget, {"data.csv": CSV})
+    do(widget, "read", reading={"join": "stack"})
+    upload(widget, {"data.csv": CSV})
+    assert widget.names == ["data.csv"]
+    upload(widget, {"data.csv": TABLE.assign(a=TABLE["a"] + 1, b=-TABLE["b"]).to_csv(index=False).encode()})
+    assert widget.names == ["data.csv", "data (2).csv"]
+    analyse(widget)
+    assert widget.state.study.rows == 160
+
+
+def test_predictions_outlast_a_namesake_and_a_new_analysis():
+    state = State()
+    widget, drop = analysed(state), PredictionsDrop(state)
+    upload(drop, {"model.csv": GUESSES})
+    upload(drop, {"model.csv": TABLE["label"].rename("guess").to_csv(index=False).encode()})
+    analyse(widget, ignore=["b"])
+    errors = {name: state.study.redundancy(each).error.value for name, each in state.classifiers.items()}
+    assert errors == {"model": 0.5, "model (2)": 0}
+
+    do(widget, "remove", names=["data.csv"])
+    upload(widget, {"half.csv": TABLE[:40].to_csv(index=False).encode()})
+    analyse(widget)
+    assert (list(state.classifiers), drop.names) == ([], ["model.csv", "model (2).csv"])
+    assert "model.csv is set aside" in drop.notes[0]
+    do(drop, "remove", names=["model.csv"])
+    do(widget, "remove", names=["half.csv"])
+    upload(widget, {"data.csv": CSV})
+    analyse(widget)
+    assert drop.names == list(state.classifiers) == ["model (2)"]
+
+
+def test_columns_with_commas_in_their_names_make_sources():
+    widget = Upload(State())
+    upload(widget, {"units.csv": TABLE.rename(columns={"a": "CRP, mg/l", "b": "Temp, C"}).to_csv(index=False).encode()})
+    analyse(widget, sources={"blood": ["CRP, mg/l"], "bedside": ["Temp, C"]})
+    assert widget.state.study.names == ("blood", "bedside")
