@@ -17,9 +17,10 @@ test: .venv/.test
 
 lint: .venv/.test
 	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
-benchmark: .venv/.test
+benchmark: .venv/.benchmark
 	$(BIN)/python -m benchmarks $(ARGS)
 
 clean:
@@ -33,6 +34,6 @@ $(BIN)/pip:
 	$(BIN)/pip install --disable-pip-version-check --editable .
 	touch $@
 
-.venv/.lab .venv/.test: .venv/.%: pyproject.toml | $(BIN)/pip
+.venv/.lab .venv/.test .venv/.benchmark: .venv/.%: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --disable-pip-version-check --editable ".[$*]"
 	touch $@ .venv/.run

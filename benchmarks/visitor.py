@@ -21,22 +21,39 @@ class Server:
     process: psutil.Process
 
     def kernels(self) -> list[psutil.Process]:
+        """Those started in the ordinary way, and those forked from the warm parent."""
         found = []
         for child in self.process.children():
             with suppress(psutil.Error):
-                found += [child] if "ipykernel_launcher" in child.cmdline() else []
+                found += [child] if "ipykernel_launcher" in child.cmdline() else child.children()
         return found
 
     def megabytes(self) -> float:
-        """The memory of the server and its kernels, with shared pages counted once where the system can tell."""
-        sizes = [process.memory_full_info() for process in [self.process, *self.kernels()]]
-        return sum(getattr(size, "pss", size.uss) for size in sizes) / 1e6
+        """The memory of the server and all that it started, with shared pages counted once if the system can tell."""
+        total = 0
+        for process in [self.process, *self.process.children(recursive=True)]:
+            with suppress(psutil.NoSuchProcess):
+                size = process.memory_full_info()
+                total += getattr(size, "pss", size.uss)
+        return total / 1e6
+
+
+def cpu_seconds(*processes: psutil.Process) -> float:
+    """The processor time so far of these processes and their living descendants."""
+    total = 0.0
+    for root in processes:
+        for process in [root, *root.children(recursive=True)]:
+            with suppress(psutil.NoSuchProcess):
+                total += sum(process.cpu_times()[:2])
+    return total
 
 
 @contextmanager
 def serving(setup: str = "", **options: Any) -> Iterator[Server]:
     """`serve(**options)` on a free port, in a process of its own that first runs the code `setup`."""
-    code = f"from boundlib.dashboard import server\n{setup}\nserver.serve(port=0, browser=False, **{options!r})"
+    options = {"port": 0, "browser": False} | options
+    call = f"server.serve(**{options!r})"
+    code = f"from pathlib import *\nfrom boundlib.dashboard import kernels, server\n{setup}\n{call}"
     with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE, text=True) as process:
         try:
             yield Server(process.stdout.readline().split()[-1], psutil.Process(process.pid))
@@ -58,7 +75,7 @@ def settle(page: Page) -> None:
         """() => {
             const shown = (selector) => [...document.querySelectorAll(selector)].filter((node) => node.clientWidth);
             const panels = shown(".bl-panel");
-            return panels.length && panels.every((panel) => panel.ariaBusy === "false")
+            return !shown(".bl-still").length && panels.length && panels.every((panel) => panel.ariaBusy === "false")
                 && !shown(".bl-status:is([data-kind=working], [data-kind=waiting])").length
                 && shown(".bl-figures .bl-plot").every((plot) => plot.data);
         }""",
@@ -68,7 +85,7 @@ def settle(page: Page) -> None:
 
 def go_to(page: Page, title: str) -> None:
     """Click a section's tab, and wait until the section is there."""
-    page.locator(".bl-header nav").get_by_text(title).click()
+    page.locator("[data-widget] .bl-header nav").get_by_text(title).click()
     page.locator(".bl-header [aria-current]", has_text=title).wait_for()
     page.locator(".bl-page h2:visible").first.wait_for(timeout=PATIENCE * 1000)
 

@@ -7,3 +7,5 @@ configure(c)
 # A launch has 2 GB, and each page has a kernel. Free the kernels of pages that closed without saying so.
 c.MappingKernelManager.cull_idle_timeout = 300
 c.MappingKernelManager.cull_interval = 60
+# mybinder's own settings would also free the kernel of a reader who pauses.
+c.MappingKernelManager.cull_connected = False

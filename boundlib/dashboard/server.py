@@ -3,31 +3,31 @@
 import asyncio
 import ipaddress
 import logging
+import mimetypes
 import os
 import re
 import secrets
 import socket
-import time
 import webbrowser
 from collections.abc import AsyncIterator
-from typing import Any
+from pathlib import Path
+from urllib.parse import urlsplit
 
-from jupyter_client.kernelspec import KernelSpec, KernelSpecManager
-from jupyter_server.services.kernels.kernelmanager import AsyncMappingKernelManager
 from tornado.ioloop import IOLoop
+from tornado.web import HTTPError, RedirectHandler
 from traitlets.config import Config
 from voila.app import Voila
 from voila.tornado.handler import TornadoVoilaHandler
 from voila.tornado.kernel_websocket_handler import VoilaKernelWebsocketHandler
 
 from boundlib.dashboard.folders import WEB, notebooks_folder
+from boundlib.dashboard.kernels import FORK, Kernels, OwnPython
 from boundlib.errors import InputError
 from boundlib.plots.assets import STYLESHEET, plotly_script
 
 PORT = 8866
 VISITORS = 30
 PREHEATED = 1  # kernels that have run the dashboard and wait for a visitor
-ABANDONED = 180  # seconds for which a kernel with no page is kept, in case the connection returns
 IDLE = 2 * 3600  # seconds for which an open page may go untouched
 CHECK_EVERY = 20  # seconds
 DASHBOARD = "dashboard.ipynb"
@@ -40,57 +40,16 @@ def configure(config: Config) -> None:
     os.environ["JUPYTER_PATH"] = os.pathsep.join(filter(None, folders))
     config.VoilaConfiguration.template = "boundlib"
     config.VoilaConfiguration.strip_sources = False  # the template decides where code is shown
-    config.VoilaConfiguration.extension_denylist = ["jupyterlab-plotly"]  # it would bring a second plotly.js
+    config.VoilaConfiguration.extension_denylist = ["jupyterlab-plotly", "catboost-widget"]  # each is another plotly.js
     config.VoilaExecutor.startup_timeout = 300  # a whole class may arrive at once
-
-
-class _OwnPython(KernelSpecManager):
-    """Kernels run the server's own Python, whatever other kernels the user has installed, and keep no history."""
-
-    def _kernel_dirs_default(self) -> list[str]:
-        return []
-
-    def get_kernel_spec(self, kernel_name: str) -> KernelSpec:
-        spec = super().get_kernel_spec(kernel_name)
-        spec.argv = [*spec.argv, "--HistoryManager.enabled=False", "--IPKernelApp.log_level=ERROR"]
-        spec.env = {"OPENBLAS_NUM_THREADS": "1"} | spec.env  # its idle threads spin, and take the cores from the page
-        return spec
-
-
-class _Kernels(AsyncMappingKernelManager):
-    """A page says when it closes, unless it crashes or loses its network. Then its kernel is freed here."""
-
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**options)
-        self.visitors = 0  # counted on arrival, since a kernel starts later or was started before
-        self._alone_since: dict[str, float] = {}
-
-    def remove_kernel(self, kernel_id: str) -> Any:
-        if kernel_id in self:
-            self.visitors -= 1
-        self._alone_since.pop(kernel_id, None)
-        return super().remove_kernel(kernel_id)
-
-    async def shutdown_kernel(self, kernel_id: str, **_: Any) -> None:  # type: ignore[override]
-        """At once, however busy the kernel is: it has nothing to save."""
-        await super().shutdown_kernel(kernel_id, now=True)
-
-    async def shutdown_all(self, now: bool = True) -> None:  # type: ignore[override]
-        await super().shutdown_all(now=True)
-
-    async def cull_kernel_if_idle(self, kernel_id: str) -> None:
-        since = self._alone_since.pop(kernel_id, time.monotonic())
-        if self.kernel_model(kernel_id)["connections"]:
-            await super().cull_kernel_if_idle(kernel_id)
-        elif time.monotonic() - since > ABANDONED:
-            await self.shutdown_kernel(kernel_id)
-        else:
-            self._alone_since[kernel_id] = since
 
 
 class _Page(TornadoVoilaHandler):
     async def get_generator(self, path: str | None = None) -> AsyncIterator[str]:
         kernels, room = self.kernel_manager, self.settings["visitors"]
+        lessons = [f"lessons/{file.name}" for file in Path(kernels.root_dir).glob("lessons/*.ipynb")]
+        if path not in ["", DASHBOARD, *lessons]:
+            raise HTTPError(404)
         if kernels.visitors >= room:
             await asyncio.sleep(2)  # a page that reloads asks for its new place just before it gives up the old one
         if kernels.visitors >= room:
@@ -99,12 +58,15 @@ class _Page(TornadoVoilaHandler):
             yield self.render_template("busy.html", visitors=room)
             return
         kernels.visitors += 1
+        kernels.building += 1
         try:
             async for html in super().get_generator(path or DASHBOARD):
                 yield html
         except Exception:
             kernels.visitors -= 1
             raise
+        finally:
+            kernels.building -= 1
 
 
 class _Socket(VoilaKernelWebsocketHandler):
@@ -115,17 +77,17 @@ class _Socket(VoilaKernelWebsocketHandler):
 
 class _Server(Voila):
     def init_handlers(self) -> list:
-        """Voila's own routes, but with a list of pages in place of its routes to any file or notebook."""
-        handlers = super().init_handlers()
-        options = {name: value for name, value in handlers[-1][2].items() if name != "notebook_path"}
-        folder = notebooks_folder()
-        pages = [file.relative_to(folder).as_posix() for file in folder.glob("lessons/*.ipynb")]
-        kept = [handler for handler in handlers[:-1] if not re.search("/voila/(files|query)/", handler[0])]
+        """Voila's own routes, but with our pages in place of its routes to any file or notebook."""
+        *handlers, (everything, _, options) = super().init_handlers()
+        del options["notebook_path"]
+        kept = [handler for handler in handlers if not re.search("/voila/(files|query)/", handler[0])]
         socket_route = next(handler[0] for handler in kept if handler[1] is VoilaKernelWebsocketHandler)
         return [
             (socket_route, _Socket),
             *kept,
-            ("/({})".format("|".join(map(re.escape, ["", DASHBOARD, *pages]))), _Page, options),
+            *[(self.base_url + route[1:], login) for route, login in self.identity_provider.get_handlers()],
+            (everything, _Page, options),
+            (self.base_url.rstrip("/"), RedirectHandler, {"url": self.base_url}),
         ]
 
 
@@ -147,34 +109,73 @@ def _is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
-def serve(port: int | None = None, host: str = "127.0.0.1", browser: bool = True, visitors: int = VISITORS) -> None:
-    """Serve until interrupted. Past `visitors` open pages, a newcomer is told that the server is busy.
+def _behind_proxy(url: str) -> tuple[str, dict[str, object]]:
+    """The path prefix of the address that visitors use, and the settings that let its host in."""
+    found = re.fullmatch(r"(https?://[\w.:\[\]-]+)((?:/[\w~-][\w.~-]*)*)/?", url, re.ASCII)
+    if not found:
+        raise InputError(f"the address {url!r} must be like https://example.org/ or https://example.org/floor/")
+    origin, prefix = found.groups()
+    return f"{prefix}/", {"local_hostnames": ["localhost", urlsplit(origin).hostname], "allow_origin": origin.lower()}
 
-    On loopback, a request that names any other host is refused. On another address every request needs the token.
+
+def serve(
+    port: int | None = None,
+    host: str = "127.0.0.1",
+    browser: bool = True,
+    visitors: int = VISITORS,
+    notebooks: Path | str | None = None,
+    url: str | None = None,
+) -> None:
+    """Serve the dashboard and the lessons until interrupted.
+
+    Parameters
+    ----------
+    port : int, optional
+        By default, the first free one from 8866.
+    host : str
+        On loopback, a request that names any other host is refused. On another address every request needs the token.
+    browser : bool
+        Whether to open the page.
+    visitors : int
+        Past this many open pages, a newcomer is told that the server is busy.
+    notebooks : path, optional
+        A folder whose ``dashboard.ipynb`` and ``lessons/*.ipynb`` are served in place of ours.
+    url : str, optional
+        The address that visitors use behind a proxy, with any path prefix. Every request then needs the token.
     """
     if visitors < 1:
         raise InputError(f"the number of visitors is {visitors}; it must be at least 1")
+    dashboard = Path(notebooks or notebooks_folder()).absolute() / DASHBOARD
+    if not dashboard.is_file():
+        raise InputError(f"there is no {dashboard}; 'boundlib notebooks FOLDER' makes a folder to start from")
+    prefix, proxy = _behind_proxy(url) if url else ("/", {})
     port, local = _free_port(host, port), _is_loopback(host)
-    token = "" if local else secrets.token_urlsafe(24)
+    token = "" if local and not url else secrets.token_urlsafe(24)
+    mimetypes.add_type("text/javascript", ".js")  # Windows may have these down as plain text, which browsers refuse
+    mimetypes.add_type("text/css", ".css")
     config = Config()
     configure(config)
     config.VoilaConfiguration.update(
         preheat_kernel=True,
-        default_pool_size=PREHEATED,
+        default_pool_size=0 if notebooks else PREHEATED,  # a waiting kernel would miss an edit
         allow_template_override="NO",
         allow_theme_override="NO",
-        kernel_spec_manager_class=_OwnPython,
-        multi_kernel_manager_class=_Kernels,
+        kernel_spec_manager_class=OwnPython,
+        multi_kernel_manager_class=Kernels,
     )
     config.MappingKernelManager.update(cull_idle_timeout=IDLE, cull_connected=True, cull_interval=CHECK_EVERY)
     config.MappingKernelManager.update(kernel_info_timeout=300)
     config.KernelRestarter.restart_limit = 0  # a restarted kernel would have no widgets
     config.VoilaKernelManager.fill_delay = 2  # the next kernel starts once this visitor's page is drawn
     config.ZMQChannelsWebsocketConnection.limit_rate = False
+    if FORK:  # ports are chosen before a kernel starts, and a class's kernels may take each other's
+        config.KernelManager.transport = "ipc"
+        config.Voila.connection_dir_root = "/tmp"  # a socket's path must be short
     settings = {"allow_remote_access": not local, "headers": {"Content-Security-Policy": _POLICY}}
     server = _Server(
         config=config,
-        notebook_path=str(notebooks_folder() / DASHBOARD),
+        notebook_path=str(dashboard),
+        base_url=prefix,
         ip=host,
         port=port,
         port_retries=0,
@@ -182,17 +183,19 @@ def serve(port: int | None = None, host: str = "127.0.0.1", browser: bool = True
         open_browser=False,
         log_level=logging.ERROR,
         config_file_paths=[],
-        tornado_settings=settings | {"visitors": visitors, "log_function": lambda request: None},
+        tornado_settings=settings | proxy | {"visitors": visitors, "log_function": lambda request: None},
     )
     server.initialize([])
     server.static_paths.append(str(plotly_script().parent))
     logging.getLogger("tornado").setLevel(logging.ERROR)
     name = socket.gethostname() if host in ("", "0.0.0.0", "::") else f"[{host}]" if ":" in host else host
-    IOLoop.current().add_callback(_announce, f"http://{name}:{port}/" + (f"?token={token}" if token else ""), browser)
+    own = f"http://{name}:{port}{prefix}"
+    link = (f"{url.rstrip('/')}/" if url else own) + (f"?token={token}" if token else "")
+    IOLoop.current().add_callback(_announce, link, f"Have the proxy pass it to {own}\n" if url else "", browser)
     server.start()
 
 
-def _announce(address: str, browser: bool) -> None:
-    print(f"The boundlib dashboard is at {address}\nPress Ctrl+C to stop it.", flush=True)
+def _announce(address: str, advice: str, browser: bool) -> None:
+    print(f"The boundlib dashboard is at {address}\n{advice}Press Ctrl+C to stop it.", flush=True)
     if browser:
         IOLoop.current().run_in_executor(None, webbrowser.open, address)

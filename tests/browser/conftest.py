@@ -30,13 +30,23 @@ def server(browser):
 
 @pytest.fixture
 def visit(browser, server):
-    """`visit("?section=upload")` opens a page as a new visitor. Keywords go to Playwright's `new_context`."""
+    """`visit("?section=upload")` opens a page as a new visitor. Keywords go to Playwright's `new_context`.
+
+    Asked whether to leave a page, the visitor does, unless `page.on_leaving` is "dismiss".
+    """
     pages, faults = [], []
 
     def check_host(request):
         address = urlsplit(request.url)
         if address.scheme not in ("blob", "data", "file") and address.hostname not in ("127.0.0.1", "127.0.0.2"):
             faults.append(f"request to {request.url}")
+
+    def answer(dialog):
+        if dialog.type == "beforeunload":
+            getattr(dialog, getattr(dialog.page, "on_leaving", "accept"))()
+        else:
+            faults.append(f"dialog: {dialog.message}")
+            dialog.dismiss()
 
     def open_page(address="", **options):
         page = browser.new_context(**{"viewport": {"width": 1440, "height": 900}} | options).new_page()
@@ -45,7 +55,7 @@ def visit(browser, server):
         page.context.on("request", check_host)
         page.on("pageerror", lambda error: faults.append(f"script error: {error}"))
         page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
-        page.on("dialog", lambda dialog: (faults.append(f"dialog: {dialog.message}"), dialog.dismiss()))
+        page.on("dialog", answer)
         page.goto(urljoin(server.url, address))
         return page
 

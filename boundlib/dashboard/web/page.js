@@ -3,12 +3,35 @@
 window.boundlibPlotly = new Promise((resolve) => (window.plotlyArrived = () => resolve(window.Plotly)));
 window.voila_heartbeat = () => {};
 
-// A figure that a lesson shows by itself, outside a panel.
-async function drawBeside(script, { data, layout, config }) {
-  const canvas = script.previousElementSibling;
+// A figure outside a panel.
+async function drawIn(canvas, { data, layout = {}, config }) {
   canvas.style.height = `${layout.height ?? 450}px`;
   const Plotly = await window.boundlibPlotly;
-  new ResizeObserver(() => canvas.clientWidth && Plotly.react(canvas, data, { ...layout, width: canvas.clientWidth }, config)).observe(canvas);
+  let drawn;
+  function draw() {
+    const width = canvas.clientWidth;
+    if (width && width !== drawn) Plotly.react(canvas, data, { ...layout, width: (drawn = width) }, config);
+  }
+  draw();
+  new ResizeObserver(draw).observe(canvas);
+}
+
+// The opening view comes with the page, and stands in for its widget. A link to any other view has no use for it.
+function showStill(still) {
+  if ([...new URLSearchParams(location.search).keys()].some((key) => key !== "token")) return still.remove();
+  document.getElementById("starting")?.remove();
+  for (const canvas of still.querySelectorAll("[data-figure]")) drawIn(canvas, JSON.parse(canvas.dataset.figure));
+}
+
+// The widget is laid out unseen, and takes over once it has drawn, so that nothing blinks.
+async function replaceStill(still, place) {
+  Object.assign(place.style, { position: "absolute", inset: "0 0 auto", opacity: 0, pointerEvents: "none" });
+  await new Promise((resolve) => {
+    place.addEventListener("boundlib-drawn", () => requestAnimationFrame(() => setTimeout(resolve)));
+    setTimeout(resolve, 5000);
+  });
+  still.remove();
+  place.removeAttribute("style");
 }
 
 // A closing page frees its kernel only if it can repeat this cookie, which Voila itself never sets.
@@ -17,10 +40,36 @@ if (!/\b_xsrf=/.test(document.cookie)) {
   document.cookie = `_xsrf=${token.join("")}; path=/; SameSite=Strict`;
 }
 
+// Voila frees the kernel as soon as the visitor sets out to leave. One who may choose to stay must be asked first.
+let live = false;
 let leaving = false;
-addEventListener("beforeunload", () => (leaving = true));
+addEventListener("beforeunload", (event) => {
+  if (document.querySelector("[data-unsaved]")) {
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  } else leaving = live;
+});
+addEventListener("pagehide", () => {
+  const settings = document.getElementById("jupyter-config-data");
+  if (leaving || !settings) return;
+  leaving = true;
+  const { baseUrl, kernelId } = JSON.parse(settings.textContent);
+  const _xsrf = document.cookie.match(/\b_xsrf=([^;]*)/)[1];
+  navigator.sendBeacon(`${baseUrl}voila/api/shutdown/${kernelId}`, new URLSearchParams({ _xsrf }));
+});
 // A page restored by the Back button has already freed its kernel.
 addEventListener("pageshow", (event) => event.persisted && location.reload());
+
+// A link to another of our pages keeps the token, so that it also opens for whoever is sent it.
+function passToken({ target }) {
+  const link = target.closest?.("a[href]");
+  const token = new URLSearchParams(location.search).get("token");
+  if (!token || !String(link?.href).startsWith(`${location.origin}/`)) return;
+  const address = new URL(link.href);
+  address.searchParams.set("token", token);
+  link.href = address;
+}
+for (const type of ["click", "pointerover", "focusin"]) addEventListener(type, passToken, true);
 
 // In a lesson, a panel with plots is wider than the prose.
 addEventListener("boundlib-drawn", ({ target }) => {
@@ -43,11 +92,14 @@ function watch(kernel) {
 
 // Voila's own renderer gives up on a widget whose state takes about two seconds to come, as it may in a full class.
 async function showWidgets(manager) {
+  live = true;
   watch(manager.kernel);
   if (!manager.restoredStatus) await new Promise((resolve) => manager.restored.connect(resolve));
   document.getElementById("starting")?.remove();
   for (const place of document.querySelectorAll("[data-widget]")) {
     const { luminoWidget } = await manager.create_view(await manager.get_model(place.dataset.widget));
+    const still = document.querySelector(`.bl-still[data-for="${place.dataset.widget}"]`);
+    if (still) replaceStill(still, place);
     luminoWidget.constructor.attach(luminoWidget, place);
   }
 }
