@@ -15,6 +15,7 @@ from filelock import FileLock, Timeout
 from platformdirs import user_cache_path
 
 import boundlib
+from boundlib.dashboard.state import State
 from boundlib.data.dataset import Progress
 from boundlib.data.examples import EXAMPLES, example
 
@@ -57,6 +58,11 @@ def example_study(key: str, progress: Progress = lambda share, text: None) -> An
         with suppress(OSError):
             file.write_bytes(_header(content) + content)
         return study
+
+
+def example_state(key: str) -> State:
+    """An example for the sections in a lesson, whose "Show as Python" then starts from that example."""
+    return State(study=example_study(key), example=key)
 
 
 def _read(file: Path) -> bytes | None:

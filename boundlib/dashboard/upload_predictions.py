@@ -25,8 +25,13 @@ class Uploaded(dict[str, object]):
         self.origins: dict[str, tuple[File, tuple[str, ...]]] = dict(getattr(classifiers, "origins", {}))
 
     @property
-    def files(self) -> list[File]:
+    def uploads(self) -> list[File]:
         return list(dict.fromkeys(file for file, _ in self.origins.values()))
+
+    @property
+    def files(self) -> list[str]:
+        """The names of the files in use, for the Python that reads them again."""
+        return list(dict.fromkeys(file.name for name, (file, _) in self.origins.items() if name in self))
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -50,7 +55,7 @@ class Uploaded(dict[str, object]):
     def read_again(self, study: Study, progress: Progress) -> "Uploaded":
         """For another study. A file that does not fit it is set aside with the reason, and tried again next time."""
         again = Uploaded({})
-        for file in self.files:
+        for file in self.uploads:
             try:
                 again.add(file, study, progress)
             except InputError as error:
@@ -81,7 +86,7 @@ class PredictionsDrop(Drop):
         if study is None:
             raise InputError("the analysis of the data has not finished yet; try again in a moment")
         classifiers = Uploaded(self.state.classifiers)
-        for file in renamed(files, classifiers.files):
+        for file in renamed(files, classifiers.uploads):
             classifiers.add(file, study, progress)
         return classifiers
 
@@ -98,7 +103,7 @@ class PredictionsDrop(Drop):
 
     def _list(self, _change: object = None) -> None:
         classifiers = Uploaded(self.state.classifiers)
-        self.files = classifiers.files
+        self.files = classifiers.uploads
         self.names = list(classifiers | classifiers.origins)
         self.notes = list(classifiers.notes)
         self.status = {}

@@ -88,8 +88,8 @@ def test_the_folded_answers_pass_their_own_checks_and_the_slips_do_not(number):
         written = re.findall(r"\d+(?:,\d{3})*(?:\.\d+)?(?: %)?", fold)
         for label in check.answers:
             assert any(check.judge(label, text)[0] for text in written), label
-        for slip, hint in check.slips.items():
-            assert any(check.judge(label, f"{slip:.6f}") == (False, hint) for label in check.answers), hint
+            for slip, hint in check.slips[label].items():
+                assert check.judge(label, f"{slip:.6f}") == (False, hint)
 
 
 def reaches(control, wanted):

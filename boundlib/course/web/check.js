@@ -16,6 +16,6 @@ export default {
       const field = make("label", {}, make("span", {}, label), box, make("span", {}, model.get("unit")));
       return make("form", { onsubmit: ask }, field, make("button.bl-button", {}, "Check"), reply);
     });
-    el.append(make("div.bl.bl-question", {}, ...rows));
+    place(el, make("div.bl.bl-question", {}, ...rows));
   },
 };
