@@ -4,7 +4,7 @@ NEW_ENOUGH = -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null
 PYTHON ?= $(shell for name in python3 python3.14 python3.13 python3.12 python3.11 python; do $$name $(NEW_ENOUGH) && echo $$name && break; done)
 BIN = .venv/bin
 
-.PHONY: run lab test lint benchmark clean
+.PHONY: run lab test lint lowest binder benchmark clean
 
 run: .venv/.run
 	$(BIN)/boundlib dashboard $(ARGS)
@@ -20,6 +20,16 @@ lint: .venv/.test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+# A new user's first steps, on the lowest versions that pyproject.toml allows.
+lowest: .venv/.test
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
+	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct --editable .
+	$(BIN)/uv pip install --quiet --python .venv/lowest playwright pytest
+	.venv/lowest/bin/python -m pytest .ci/first_run.py $(ARGS)
+
+binder: .venv/.test
+	$(BIN)/python -m binder.rehearse $(ARGS)
+
 benchmark: .venv/.benchmark
 	$(BIN)/python -m benchmarks $(ARGS)
 
@@ -34,6 +44,16 @@ $(BIN)/pip:
 	$(BIN)/pip install --disable-pip-version-check --editable .
 	touch $@
 
-.venv/.lab .venv/.test .venv/.benchmark: .venv/.%: pyproject.toml | $(BIN)/pip
+.venv/.lab .venv/.test .venv/.# A new user's first steps, on the lowest versions that pyproject.toml allows.
+lowest: .venv/.test
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
+	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct --editable .
+	$(BIN)/uv pip install --quiet --python .venv/lowest playwright pytest
+	.venv/lowest/bin/python -m pytest .ci/first_run.py $(ARGS)
+
+binder: .venv/.test
+	$(BIN)/python -m binder.rehearse $(ARGS)
+
+benchmark: .venv/.%: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --disable-pip-version-check --editable ".[$*]"
 	touch $@ .venv/.run

@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -36,6 +37,22 @@ class Server:
                 size = process.memory_full_info()
                 total += getattr(size, "pss", size.uss)
         return total / 1e6
+
+
+@contextmanager
+def peak_memory(server: Server) -> Iterator[list[float]]:
+    """The server's megabytes, noted twice a second for as long as the block runs."""
+    sizes, over = [server.megabytes()], threading.Event()
+
+    def watch() -> None:
+        while not over.wait(0.5):
+            sizes.append(server.megabytes())
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield sizes
+    finally:
+        over.set()
 
 
 def cpu_seconds(*processes: psutil.Process) -> float:

@@ -68,6 +68,8 @@ def _parser() -> argparse.ArgumentParser:
     add("--host", default="127.0.0.1", help="the address to serve on; any but loopback demands a token")
     add("--no-browser", dest="browser", action="store_false", help="only print the address")
     add("--visitors", type=int, default=argparse.SUPPRESS, metavar="N", help="the most pages open at once")
+    add("--notebooks", type=Path, metavar="FOLDER", help="serve this folder's dashboard.ipynb and lessons/")
+    add("--url", metavar="ADDRESS", help="that visitors use behind a proxy, with any path prefix; demands a token")
 
     _report_options(command("report", _report, "estimate the error floor of your data", _EXAMPLES))
 

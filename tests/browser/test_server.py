@@ -73,7 +73,8 @@ def test_behind_a_proxy_under_a_prefix_with_windows_types(visit):
 
 def test_another_address_demands_the_token(tmp_path):
     write_notebook(tmp_path / "dashboard.ipynb", "print(1)")
-    with serving("server._is_loopback = lambda host: False; server.FORK = kernels.FORK = False", notebooks=tmp_path) as guarded:
+    setup = "server._is_loopback = lambda host: False; server.FORK = kernels.FORK = False"
+    with serving(setup, notebooks=tmp_path) as guarded:
         assert status(guarded, "/") == status(guarded, "/?token=wrong") == 302
         assert printed(guarded, guarded.url) == [1]
 
