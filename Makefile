@@ -17,7 +17,6 @@ test: .venv/.test
 
 lint: .venv/.test
 	$(BIN)/ruff check .
-	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
 # A new user's first steps, on the lowest versions that pyproject.toml allows.

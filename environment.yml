@@ -25,7 +25,6 @@ dependencies:
   - plotly>=6.1
   - psutil>=5.9.6
   - pyarrow>=17
-  - pyreadstat>=1.2.8
   - scikit-image>=0.25
   - scikit-learn>=1.6
   - scipy>=1.14
@@ -35,4 +34,5 @@ dependencies:
   - pip:
       - chardet>=7.4
       - clevercsv>=0.8
+      - pyreadstat>=1.2.8
       - python-calamine>=0.12

@@ -54,7 +54,7 @@ def base_environment(folder: Path, unlock: list[str]) -> None:
         pins = re.findall(r"/([^/]+)-([^-/]+)-[^-/]+#", lock)
         lock = "\n".join(f"{name}=={version}" for name, version in pins if name not in unlock)
     (folder / "base.txt").write_text(lock)
-    run("micromamba", "create", "-yq", "-c", "conda-forge", "-p", folder / "env", "--file", folder / "base.txt")
+    run("micromamba", "create", "-y", "-c", "conda-forge", "-p", folder / "env", "--file", folder / "base.txt")
     (folder / "env/conda-meta/history").write_text("")  # as repo2docker does, so that nothing stays pinned
 
 
@@ -66,7 +66,7 @@ def build(folder: Path) -> dict[str, str]:
         (home / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(ROOT / name, home / name)
     variables = {name: value for name, value in os.environ.items() if not name.startswith(OUR_OWN_SETTINGS)}
-    run("micromamba", "env", "update", "-yq", "-p", prefix, "--file", home / "binder/environment.yml", env=variables)
+    run("micromamba", "env", "update", "-y", "-p", prefix, "--file", home / "binder/environment.yml", env=variables)
     variables |= {"HOME": str(home), "PATH": f"{prefix}/bin:{variables['PATH']}", "CONDA_PREFIX": str(prefix)}
     run(home / "binder/postBuild", cwd=home, env=variables)
 
