@@ -4,25 +4,50 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from scipy.special import stdtrit
+
+Unit = Literal["share", "cost", "nats", "area"]
+_Z = 1.96
 
 
 @dataclass(frozen=True)
 class Estimate:
-    """A value and its 95 % interval: a share of errors, or nats."""
+    """A value and its 95 % interval.
+
+    Parameters
+    ----------
+    value, low, high : float
+        The estimate, and the two ends of its interval.
+    unit : {"share", "cost", "nats", "area"}
+        A share of errors, an expected loss, an amount of information, or an area under a ROC curve.
+
+    Examples
+    --------
+    >>> Estimate(0.123, 0.1, 0.15)
+    12.3 % (10.0–15.0 %)
+    """
 
     value: float
     low: float
     high: float
-    unit: Literal["share", "nats"] = "share"
+    unit: Unit = "share"
 
     def __post_init__(self) -> None:
-        for name, number in ("low", min(self.low, self.value)), ("high", max(self.high, self.value)):
-            object.__setattr__(self, name, float(number) + 0.0)  # never −0.0
-        object.__setattr__(self, "value", float(self.value) + 0.0)
+        for name in "value", "low", "high":
+            object.__setattr__(self, name, float(getattr(self, name)) + 0.0)  # never −0.0
 
     def within(self, least: float, most: float = np.inf) -> "Estimate":
+        """The same estimate, cut to the range that is possible."""
         value, low, high = np.clip([self.value, self.low, self.high], least, most)
         return Estimate(value, low, high, self.unit)
+
+    def show(self, number: float) -> str:
+        """Any number in this estimate's unit, for reading."""
+        if self.unit == "share":
+            return percent(number)
+        if self.unit == "cost":
+            return np.format_float_positional(round(number, 6) + 0.0, 3, fractional=False, trim="-")
+        return f"{number:z.3f} nats" if self.unit == "nats" else f"{number:z.3f}"
 
     def __float__(self) -> float:
         return self.value
@@ -32,9 +57,8 @@ class Estimate:
         return format(self.value if spec[-1:] in {*"%efg"} else repr(self), spec)
 
     def __repr__(self) -> str:
-        if self.unit == "nats":
-            return f"{self.value:.3f} nats ({self.low:.3f}–{self.high:.3f})"
-        return f"{percent(self.value)} ({percent(self.low).removesuffix(' %')}–{percent(self.high)})"
+        low = self.show(self.low).split()[0]
+        return f"{self.show(self.value)} ({low}–{self.show(self.high).removesuffix(' nats')})"
 
 
 def percent(share: float) -> str:
@@ -46,13 +70,19 @@ def margin(values: np.ndarray, units: np.ndarray) -> float:
     """Half the 95 % interval of the mean. Rows of one unit count as one observation."""
     sums = np.bincount(units, values - values.mean(dtype=float))
     free = max(len(sums) - 1, 1)
-    student = 1.96 + 2.4 / free + 3 / free**2 + 5 / free**4  # Student's quantile, to about 1 %
-    return float(student * np.sqrt(sums @ sums * len(sums) / free) / len(values))
+    return float(stdtrit(free, 0.975) * np.sqrt(sums @ sums * len(sums) / free) / len(values))
 
 
 def error_rate(wrong: np.ndarray, units: np.ndarray, widening: float = 1.0) -> Estimate:
-    """Wilson's interval, for as many independent rows as would give the same variance."""
-    rate, half, count = float(wrong.mean(dtype=float)), widening * margin(wrong, units), units.max() + 1
-    pull = half**2 / (rate * (1 - rate)) if half else 1.96**2 / count
-    middle, half = (rate + pull / 2) / (1 + pull), np.sqrt(half**2 + pull**2 / 4) / (1 + pull)
-    return Estimate(rate, middle - half, middle + half).within(0, 1)
+    """Wilson's interval, for as many independent rows as would give the same variance. `wrong` lies in [0, 1].
+
+    The top leaves room for whole errors even where those seen were all small ones.
+    """
+    rate = float(wrong.mean(dtype=float))
+    half = widening * margin(wrong, units)
+    pull = half**2 / (rate * (1 - rate)) if half and 0 < rate < 1 else _Z**2 / (units.max() + 1)
+
+    def end(pull: float, sign: int) -> float:
+        return (rate + pull / 2 + sign * np.sqrt(half**2 + pull**2 / 4)) / (1 + pull)
+
+    return Estimate(rate, min(end(pull, -1), rate), max(end(pull, 1), end(_Z**2 / len(wrong), 1), rate)).within(0, 1)

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from boundlib.estimator.estimate import percent
+from boundlib.estimator.estimate import Estimate
 
 
 def shortfall(losses: ArrayLike, parametric: float = 0.0) -> tuple[float, float]:
@@ -28,19 +28,31 @@ class LearningCurve:
 
     rows: np.ndarray
     error: np.ndarray
-    limit: float
-    """The estimated floor, where the curve is taken to end."""
+    floor: Estimate
+    reached: Estimate
 
     @property
-    def exponent(self) -> float:
-        """The α of n^−α that the two measured steps suggest, kept between 1/2 and 1."""
-        earlier, last = np.maximum(-np.diff(self.error), 1e-9)
-        return float(np.clip(np.log2(earlier / last), 0.5, 1))
+    def limit(self) -> float:
+        """The estimated floor, where the curve is taken to end."""
+        return self.floor.value
 
     def projected(self, rows: ArrayLike) -> Any:
         """The error to expect with that many rows, if its excess over the floor falls as 1/n: an extrapolation."""
         return self.limit + (self.error[-1] - self.limit) * self.rows[-1] / np.asarray(rows)
 
+    def band(self, rows: ArrayLike) -> tuple[Any, Any]:
+        """The two ends of that projection: a quick fall to the floor's lower end, and hardly any from the upper."""
+        left = np.minimum(self.rows[-1] / np.asarray(rows), 1)
+        low = self.floor.low + (self.reached.low - self.floor.low) * left
+        high = self.reached.high - (self.reached.value - self.projected(rows)) / 2
+        return np.minimum(low, self.projected(rows)), np.maximum(high, self.projected(rows))
+
+    def rows_needed(self) -> int:
+        """About how many rows would halve the floor's interval, and bring it to four points at most."""
+        width = self.floor.high - self.floor.low
+        times = np.clip((width / 0.04) ** 2 if self.floor.unit == "share" else 4, 4, 100)
+        return int(float(f"{self.rows[-1] * times:.2g}"))
+
     def __repr__(self) -> str:
-        steps = (f"{percent(error)} with {rows:,} rows" for rows, error in zip(self.rows, self.error, strict=True))
-        return "Learning curve: " + ", ".join(steps)
+        pairs = zip(self.rows, self.error, strict=True)
+        return "Learning curve: " + ", ".join(f"{self.floor.show(error)} with {rows:,} rows" for rows, error in pairs)

@@ -15,7 +15,7 @@ from boundlib.estimator.models import log_softmax
 _RIDGE = 0.3
 
 
-def evidence(scores: np.ndarray, prior: np.ndarray) -> np.ndarray:
+def log_odds(scores: np.ndarray, prior: np.ndarray) -> np.ndarray:
     """A model's scores as the pool takes them: log-odds against the prior, with wild values tamed."""
     logs = log_softmax(np.nan_to_num(np.asarray(scores, np.float32), nan=0, posinf=1e6, neginf=-1e6))
     return (-40 * np.log1p(logs / -40) - np.log(prior)).astype(np.float32)

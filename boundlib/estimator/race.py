@@ -5,47 +5,49 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from boundlib.estimator import scaling
-from boundlib.estimator.pool import Likelihood, Pool, evidence
-from boundlib.estimator.recipes import LINEAR, QUADRATIC, Recipe
-from boundlib.estimator.workbench import Workbench
+from boundlib.data.dataset import Progress
+from boundlib.estimator import scaling, tuning
+from boundlib.estimator.pool import Likelihood, Pool, log_odds
+from boundlib.estimator.recipes import LINEAR, QUADRATIC, TEAMS, Recipe
+from boundlib.estimator.training import Inputs, TrainingSet
 from boundlib.features.folds import Folds
+from boundlib.workers import run_all
 
-_TRIAL_TRAINING = 16_000
-_TRIAL_HELD_OUT = 550
-_MOST_KEPT = 5
+Entrants = dict[Recipe, list[np.ndarray]]
+"""Recipes, each with its log-odds on the trial rows of the first folds."""
 
 
 def trial_folds(folds: Folds) -> range:
     """Enough folds to tell the models apart."""
-    return range(min(folds.count, math.ceil(_TRIAL_HELD_OUT * folds.count / folds.original.sum())))
+    return range(min(folds.count, math.ceil(tuning.RACE_HELD_OUT * folds.count / folds.original.sum())))
 
 
 def trial_share(folds: Folds) -> float:
-    return folds.size(_TRIAL_TRAINING) / folds.size()
+    return folds.size(tuning.RACE_TRAINING)
 
 
 def trial_rows(folds: Folds, fold: int) -> np.ndarray:
-    return folds.probe[folds.fold[folds.probe] == fold]
+    rows = np.flatnonzero(folds.fold == fold)
+    return rows[:: len(rows) // 10_000 + 1]
 
 
 def held_out_scores(
-    x: np.ndarray,
+    inputs: Inputs,
     folds: Folds,
     fold: int,
     share: float,
     rows: np.ndarray,
     recipes: Sequence[Recipe],
-    trial: bool = False,
+    size: float | None,
 ) -> list[np.ndarray | None]:
-    """Each recipe's evidence on these rows of the fold, after training on a share of the other folds.
+    """Each recipe's log-odds on these rows of the fold, after training on a share of the other folds.
 
-    In a trial, a recipe that does not suit the data gives None.
+    `size` is the place on the learning curve. In the race it is None, and a recipe that does not suit gives None.
     """
-    training, prior = folds.training(fold, share), folds.trained_prior
-    bench = Workbench(x[training], folds.labels[training], len(prior), [folds.seed, fold], 1.0 if trial else share)
+    training = TrainingSet(inputs, folds.training(fold, share), folds.labels, [folds.seed, fold], size or 1.0)
     return [
-        None if trial and not bench.suits(each) else evidence(bench.train(each)(x, rows), prior) for each in recipes
+        log_odds(training.train(each)(inputs, rows), folds.trained_prior) if size or training.suits(each) else None
+        for each in recipes
     ]
 
 
@@ -55,27 +57,51 @@ def _pool(scores: list[np.ndarray], folds: Folds, rows: np.ndarray, start: Pool 
 
 def choose_scaler(x: np.ndarray, folds: Folds, same_units: bool) -> scaling.Scaler:
     """The scale on which Gaussian classes predict best. The plainer ones start a few nats ahead."""
-    sample = folds.training(None, folds.size(5000) / folds.size())
+    sample = folds.training(None, folds.size(5000))
     ordered = np.sort(x[sample], axis=0)
     candidates: list[scaling.Scaler] = [scaling.uniform(ordered)] if same_units else []
     candidates += filter(None, [scaling.power(ordered)])
     candidates += [scaling.standard(ordered), scaling.ranks(ordered)]
     candidates += filter(None, [scaling.whitened(x[sample], candidates[0])])
     held_out = [trial_rows(folds, fold)[:3000] for fold in trial_folds(folds)]
-    trainings = [folds.training(fold, folds.size(5000) / folds.size()) for fold in trial_folds(folds)]
+    trainings = [folds.training(fold, folds.size(5000)) for fold in trial_folds(folds)]
+    recipes = [LINEAR, QUADRATIC] if x.shape[1] <= 30 and len(folds.prior) <= 200 else [LINEAR]
 
     def loss(scaler: scaling.Scaler) -> float:
         scores = []
         for training, rows in zip(trainings, held_out, strict=True):
-            bench = Workbench(scaler(x[training]), folds.labels[training], len(folds.prior), [folds.seed])
-            recipes = [LINEAR, QUADRATIC] if x.shape[1] <= 30 and len(folds.prior) <= 200 else [LINEAR]
-            scores.append([evidence(bench.train(each)(scaler(x[rows])), folds.trained_prior) for each in recipes])
+            labels = np.append(folds.labels[training], len(folds.prior) - 1)
+            fitter = TrainingSet({"all": scaler(x[training])}, np.arange(len(training)), labels, [folds.seed])
+            asked = {"all": scaler(x[rows])}
+            scores.append([log_odds(fitter.train(each)(asked), folds.trained_prior) for each in recipes])
         return _pool([np.vstack(each) for each in zip(*scores, strict=True)], folds, np.concatenate(held_out)).loss
 
     return candidates[int(np.argmin([loss(each) + 3 * place for place, each in enumerate(candidates)]))]
 
 
-def survivors(scores: dict[Recipe, np.ndarray], folds: Folds) -> list[Recipe]:
+def run_race(tables: Sequence[Inputs], folds: Folds, progress: Progress) -> list[Entrants]:
+    """For each table, the recipes that earn their place in its pool."""
+    tried = trial_folds(folds)
+    tasks = [
+        (table, folds, fold, trial_share(folds), trial_rows(folds, fold), team, None)
+        for table in tables
+        for team in TEAMS
+        for fold in tried
+    ]
+    fitted = iter(run_all(held_out_scores, tasks, progress, "Racing the models"))
+    results = []
+    for _ in tables:
+        entrants: Entrants = {}
+        for team in TEAMS:
+            for recipe, *parts in zip(team, *(next(fitted) for _ in tried), strict=True):
+                if all(part is not None for part in parts):
+                    entrants[recipe] = parts
+        kept = _survivors({recipe: np.vstack(parts) for recipe, parts in entrants.items()}, folds)
+        results.append({recipe: entrants[recipe] for recipe in kept})
+    return results
+
+
+def _survivors(scores: dict[Recipe, np.ndarray], folds: Folds) -> list[Recipe]:
     """Pool all the recipes, then drop them one by one while each adds less than its price. The best one stays."""
     rows = np.concatenate([trial_rows(folds, fold) for fold in trial_folds(folds)])
     judged = np.arange(len(rows))[:: math.ceil(len(rows) * len(folds.prior) / 300_000)]
@@ -101,7 +127,7 @@ def survivors(scores: dict[Recipe, np.ndarray], folds: Folds) -> list[Recipe]:
             if recipe is not best
         }
         worst = min(trials, key=lambda recipe: trials[recipe].loss - dearness * recipe.price)
-        if trials[worst].loss - dearness * worst.price > pooled.loss and len(kept) <= _MOST_KEPT:
+        if trials[worst].loss - dearness * worst.price > pooled.loss and len(kept) <= tuning.MOST_MODELS:
             break
         kept.remove(worst)
         pooled = trials[worst]

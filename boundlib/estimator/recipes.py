@@ -7,14 +7,13 @@ import numpy as np
 
 from boundlib.estimator.models import Fit
 from boundlib.estimator.models.boosting import fit_boosting
-from boundlib.estimator.models.borrowed import fit_tree
 from boundlib.estimator.models.forest import fit_forest
 from boundlib.estimator.models.grid import fit_grid
 from boundlib.estimator.models.kernel import fit_kernel
 from boundlib.estimator.models.linear import fit_linear
-from boundlib.estimator.models.lookup import fit_lookup
 from boundlib.estimator.models.mixture import fit_mixture
 from boundlib.estimator.models.network import fit_network
+from boundlib.estimator.models.sparse import fit_sparse
 
 _ANY = 10**6
 
@@ -60,9 +59,8 @@ QUICK = (
     Recipe("mixtures in a subspace", "subspace", _mixtures, 1.5, rows=30_000),
     _fixed("logistic regression", "useful", partial(_logistic, decay=2, lasso=1)),
     _fixed("additive logistic regression", "bumps", _additive, 1.5, columns=(0, 60), classes=40),
-    Recipe("table of values", "all", fit_lookup, 2, columns=(0, 2000), classes=40),
+    Recipe("sparse linear model", "sparse", fit_sparse, classes=_ANY),
     Recipe("histogram rule", "strongest", fit_grid, classes=40, rows=30_000),
-    Recipe("pruned tree", "useful", fit_tree, 2, columns=(0, 30), classes=20, rows=30_000, fewest_rows=500),
     Recipe("boosted trees", "useful", fit_boosting, 1.5, classes=40, rows=50_000),
     Recipe("kernel, smooth", "useful", partial(fit_kernel, ridge=1.0), 2, classes=_ANY, rows=20_000),
     Recipe("kernel", "all", partial(fit_kernel, width=1.5, ridge=0.03), 2, classes=_ANY, rows=20_000),
@@ -82,5 +80,6 @@ SLOW = (
     ),
     Recipe("extra trees", "useful", fit_forest, 3, rows=20_000),
 )
+SCALABLE = ()
 TEAMS = SLOW, QUICK
 """Raced side by side."""

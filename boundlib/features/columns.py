@@ -1,37 +1,40 @@
-"""A table as users have it, with text, gaps and IDs, turned into float32 columns."""
+"""Typed columns, with their text, dates and gaps, as tables of numbers."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api import types
+from scipy import sparse
 
 from boundlib.data import limits
 from boundlib.data.frames import as_frame
-from boundlib.data.labels import counted, folded, quoted
-from boundlib.data.typed import as_typed, typed_forms
+from boundlib.data.labels import counted, quoted
+from boundlib.data.typed import Typing
 from boundlib.errors import InputError
-from boundlib.features.copies import value_codes
-from boundlib.features.identifiers import Inspector, Role, are_codes, is_named_as_id
-from boundlib.features.wide import Words
+from boundlib.features.embedding import Embedder
+from boundlib.features.wide import SPARSE, Codes, Words, texts_of
 
-_MOST_FLAGS = 50
+_MOST_FLAGS = 32
 _CHUNK = 2_000_000  # cells
 
 
-def _floats(frame: pd.DataFrame) -> np.ndarray:
-    """Numbers, with NaN for gaps, infinities and stray words."""
-    if not all(types.is_numeric_dtype(kind) for kind in set(frame.dtypes)):
-        frame = pd.concat([_as_number(column) for _, column in frame.items()], axis=1)
-    values = frame.to_numpy(float, na_value=np.nan)
+def as_numbers(typed: pd.DataFrame) -> np.ndarray:
+    """Dates as seconds, and text as its place in the alphabet. Gaps and infinities are NaN."""
+    if any(kind.kind in "OmM" for kind in set(typed.dtypes)):
+        values = np.column_stack([_as_number(column) for _, column in typed.items()])
+    else:
+        values = typed.to_numpy(float)
     return values if np.isfinite(values).all() else np.where(np.isfinite(values), values, np.nan)
 
 
-def _as_number(column: pd.Series) -> pd.Series:
+def _as_number(column: pd.Series) -> np.ndarray:
+    if column.dtype.kind == "O":
+        return np.where(column.isna(), np.nan, column.cat.codes)
     if column.dtype.kind in "mM":
-        return column.dt.as_unit("s").astype("int64").where(column.notna())
-    return pd.to_numeric(column, errors="coerce")
+        return np.where(column.isna(), np.nan, column.dt.as_unit("s").to_numpy().view(np.int64))
+    return column.to_numpy(float)
 
 
 @dataclass(frozen=True)
@@ -44,162 +47,160 @@ class Numbers:
     offset: np.ndarray
     scale: np.ndarray
     flagged: np.ndarray
+    names: list[str]
+    gaps: int
 
-    def __call__(self, frame: pd.DataFrame) -> np.ndarray:
+    @classmethod
+    def of(cls, typed: pd.DataFrame, places: np.ndarray) -> "Numbers":
+        """The encoder of those among these columns that vary."""
+        low = np.full(len(places), np.inf)
+        high = -low
+        gaps = np.zeros(len(places), int)
+        for start in range(0, len(typed), step := _CHUNK // len(places) + 1):
+            values = as_numbers(typed.iloc[start : start + step, places])
+            low, high = np.fmin(low, np.fmin.reduce(values)), np.fmax(high, np.fmax.reduce(values))
+            gaps += np.isnan(values).sum(0)
+        varies = (high > low) | ((gaps > 0) & (gaps < len(typed)))
+        places, low, high, gaps = places[varies], low[varies], high[varies], gaps[varies]
+        sample = np.sort(np.vstack([as_numbers(typed.iloc[:: len(typed) // 5000 + 1, places]), low]), axis=0)
+        quartiles = (np.isfinite(sample).sum(0) * np.array([[0.25], [0.5], [0.75]])).astype(int)
+        lower, fill, upper = np.take_along_axis(sample, quartiles, 0)
+        span = np.select([upper > lower, high > low], [upper - lower, high - low], 1)  # not set by a wild value
+        odd = (np.abs(fill) > 1000 * span) | (np.abs(np.log10(span)) > 9)
+        odd |= np.array([kind.kind in "mM" for kind in typed.dtypes.iloc[places]], bool)
+        names = [*map(str, typed.columns[places]), *(f"{name} is missing" for name in typed.columns[places[gaps > 0]])]
+        return cls(places, fill, odd * fill, np.where(odd, span, 1), np.flatnonzero(gaps), names, int(gaps.sum()))
+
+    def __call__(self, typed: pd.DataFrame) -> np.ndarray:
         count = len(self.places)
-        table = np.empty((len(frame), count + len(self.flagged)), np.float32)
-        for start in range(0, len(frame), step := _CHUNK // count + 1):
-            values = _floats(frame.iloc[start : start + step, self.places])
+        table = np.empty((len(typed), len(self.names)), np.float32)
+        for start in range(0, len(typed), step := _CHUNK // count + 1):
+            values = as_numbers(typed.iloc[start : start + step, self.places])
             gaps = np.isnan(values)
-            values = ((np.where(gaps, self.fill, values) - self.offset) / self.scale).clip(-1e15, 1e15)
-            table[start : start + step, :count], table[start : start + step, count:] = values, gaps[:, self.flagged]
+            values = (np.where(gaps, self.fill, values) - self.offset) / self.scale
+            table[start : start + step, :count] = values.clip(-1e15, 1e15)
+            table[start : start + step, count:] = gaps[:, self.flagged]
         return table
 
 
-def _numbers(frame: pd.DataFrame, places: np.ndarray) -> tuple[Numbers, int]:
-    """The encoder of those columns that vary, and the count of their gaps."""
-    low, high, gaps = np.full(len(places), np.inf), np.full(len(places), -np.inf), np.zeros(len(places), int)
-    for start in range(0, len(frame), step := _CHUNK // len(places) + 1):
-        values = _floats(frame.iloc[start : start + step, places])
-        low, high = np.fmin(low, np.fmin.reduce(values)), np.fmax(high, np.fmax.reduce(values))
-        gaps += np.isnan(values).sum(0)
-    varies = (high > low) | ((gaps > 0) & (gaps < len(frame)))
-    places, low, high, gaps = places[varies], low[varies], high[varies], gaps[varies]
-    sample = np.sort(np.vstack([_floats(frame.iloc[:: len(frame) // 5000 + 1, places]), low]), axis=0)
-    places_in_sample = (np.isfinite(sample).sum(0) * np.array([[0.25], [0.5], [0.75]])).astype(int)
-    lower, fill, upper = np.take_along_axis(sample, places_in_sample, 0)
-    span = np.select([upper > lower, high > low], [upper - lower, high - low], 1)  # a wild value must not set the scale
-    odd = (np.abs(fill) > 1000 * span) | (np.abs(np.log10(span)) > 9)
-    odd |= np.array([kind.kind in "mM" for kind in frame.dtypes.iloc[places]], bool)
-    return Numbers(places, fill, odd * fill, np.where(odd, span, 1), np.flatnonzero(gaps)), int(gaps.sum())
+@dataclass(frozen=True)
+class Clock:
+    """A date's hour, weekday and month. A gap is −1."""
 
+    place: int
+    names: list[str]
 
-def _as_text(column: pd.Series) -> pd.Series:
-    """With case and spaces ignored. A gap is the empty text."""
-    codes, distinct = pd.factorize(column)
-    return pd.Series(np.array([*map(folded, distinct), ""], object)[codes], name=column.name, dtype=object)
+    def __call__(self, typed: pd.DataFrame) -> np.ndarray:
+        when = typed.iloc[:, self.place].dt
+        parts = np.column_stack([when.hour + when.minute / 60, when.day_of_week, when.month])
+        return np.nan_to_num(parts, nan=-1).astype(np.float32)
 
 
 @dataclass(frozen=True)
 class Levels:
-    """A column of zeros and ones for each common value; where there are very many, also one that numbers them all.
+    """A column of zeros and ones for each common value; where there are more, also one that numbers them all.
 
     The numbers follow the alphabet. Numbers by frequency would tell which class was oversampled.
     """
 
     place: int
-    levels: pd.Index
+    known: pd.Index
     flagged: np.ndarray
-    numbered: bool
+    names: list[str]
 
-    def __call__(self, frame: pd.DataFrame) -> np.ndarray:
-        places = self.levels.get_indexer(_as_text(frame.iloc[:, self.place]))[:, None]
-        return np.hstack([*[places] * self.numbered, places == self.flagged], dtype=np.float32, casting="unsafe")
+    @classmethod
+    def of(cls, place: int, name: Any, counts: pd.Series) -> "Levels":
+        known = counts.index.sort_values()
+        common = counts.index[counts > 1][: 1 if len(counts) == 2 else _MOST_FLAGS]
+        names = [f"{name} is {value or 'missing'}" for value in common]
+        if len(counts) > _MOST_FLAGS:
+            names.append(str(name))
+        return cls(place, known, known.get_indexer(common), names)
+
+    def __call__(self, typed: pd.DataFrame) -> np.ndarray:
+        places = self.known.get_indexer(texts_of(typed, self.place))[:, None]
+        return np.hstack([places == self.flagged, places], dtype=np.float32, casting="unsafe")[:, : len(self.names)]
 
 
 @dataclass(frozen=True)
 class Columns:
-    """Encodes this table, and new rows like it."""
+    """Encodes a table, and new rows like it: into one dense table, and perhaps a sparse one and embeddings."""
 
     names: pd.Index
-    forms: dict[int, str]
-    parts: tuple[Numbers | Levels | Words, ...]
-    roles: dict[int, Role]
-    notes: tuple[str, ...]
+    typing: Typing
+    used: np.ndarray
+    parts: tuple[Numbers | Clock | Levels | Words, ...]
+    codes: Codes | None
+    embedder: Embedder | None
 
     @classmethod
-    def of(cls, frame: pd.DataFrame, subject: str, inspector: Inspector) -> "Columns":
-        forms = typed_forms(frame)
-        frame = as_typed(frame, forms)
-        numeric = np.array([types.is_numeric_dtype(kind) for kind in frame.dtypes], bool)
-        looked_at = ~numeric
-        looked_at[numeric] = inspector.suspects(frame.loc[:, numeric])
-        parts: list[Numbers | Levels | Words] = []
-        roles = {}
-        for place in np.flatnonzero(looked_at).tolist():
-            column = frame.iloc[:, place]
-            kind = (
-                "time"
-                if column.dtype.kind in "mM"
-                else "number"
-                if numeric[place] or _holds_numbers(column)
-                else "text"
-            )
-            column = _as_text(column) if kind == "text" else _as_number(column)
-            if role := inspector.role(column, kind, alone=frame.shape[1] == 1):
-                roles[place] = role
-            used = not (role and role.left_out)
-            numeric[place] = used and kind != "text"
-            parts += _text_encoders(frame, place, column.value_counts()) if used and kind == "text" else []
-        gaps = 0
-        if numeric.any():
-            numbers, gaps = _numbers(frame, np.flatnonzero(numeric))
-            parts[:0] = [numbers] if len(numbers.places) else []
-        width = sum(len(part.flagged) for part in parts if isinstance(part, Levels)) + numeric.sum()
-        limits.CELLS.check(width * len(frame), f"{subject}, with a column for each value of its text columns,")
-        notes = [
-            f"In {subject}, {role.value.format(quoted(frame.columns[places]))}"
-            for role in Role
-            if (places := [place for place in roles if roles[place] is role])
-        ]
-        if gaps:
-            notes.append(
-                f"In {subject}, {counted(gaps, 'gap')} took the column's median, flagged so that the models know."
-            )
-        if not parts:
-            notes.append(f"No column of {subject} varies usefully, so it says nothing about the class.")
-        return cls(frame.columns, forms, tuple(parts), roles, tuple(notes))
+    def of(
+        cls, typed: pd.DataFrame, typing: Typing, without: Collection[int], embedder: Embedder | None, subject: str
+    ) -> "Columns":
+        used = np.setdiff1d(np.arange(typed.shape[1]), list(without))
+        kinds = np.array([kind.kind for kind in typed.dtypes])[used]
+        parts: list[Numbers | Clock | Levels | Words] = []
+        if (kinds != "O").any():
+            parts.append(Numbers.of(typed, used[kinds != "O"]))
+        for place in used[kinds == "M"]:
+            parts.append(Clock(place, [f"{typed.columns[place]} {part}" for part in ("hour", "weekday", "month")]))
+        for place in used[kinds == "O"]:
+            parts += _text_encoders(typed, place)
+        parts = [part for part in parts if part.names]
+        limits.CELLS.check(sum(len(part.names) for part in parts) * len(typed), f"{subject}, once it is encoded,")
+        categories = [part.place for part in parts if isinstance(part, Levels)]
+        codes = Codes.of(typed, categories, used[np.isin(kinds, list("iuf"))])
+        return cls(typed.columns, typing, used, tuple(parts), codes, embedder)
 
     @property
-    def _left_out(self) -> list[int]:
-        return [place for place, role in self.roles.items() if role.left_out]
+    def dense_names(self) -> list[str]:
+        return [name for part in self.parts for name in part.names] or ["constant"]
 
-    def group_codes(self, source: Any) -> list[np.ndarray]:
-        """For each column that names rows or groups, the rows that share a value. A gap is shared with none."""
-        places = [place for place, role in self.roles.items() if role in (Role.ID, Role.GROUP, Role.SHARED)]
-        return [value_codes(source.iloc[:, place]) for place in places if isinstance(source, pd.DataFrame)]
+    @property
+    def prose(self) -> list[int]:
+        """The places of the columns of free text."""
+        return [part.place for part in self.parts if isinstance(part, Words) and part.prose]
 
-    def __call__(self, source: Any) -> np.ndarray:
+    def notes(self, subject: str) -> Sequence[str]:
+        if not self.parts:
+            return [f"No column of {subject} varies usefully, so it says nothing about the class."]
+        if gaps := sum(part.gaps for part in self.parts if isinstance(part, Numbers)):
+            return [f"In {subject}, {counted(gaps, 'gap')} took the column's median, flagged so that the models know."]
+        return []
+
+    def tables(self, typed: pd.DataFrame) -> dict[str, Any]:
+        dense = []
+        wide = [self.codes(typed)] if self.codes else []
+        for part in self.parts:
+            if isinstance(part, Words):
+                wide.append(part.weights(typed))
+                dense.append(part.components(wide[-1]))
+            else:
+                dense.append(part(typed))
+        tables = {"": dense[0] if len(dense) == 1 else np.hstack(dense or [np.zeros((len(typed), 1), np.float32)])}
+        if wide:
+            tables[SPARSE] = sparse.hstack(wide, "csr", np.float32)
+        if self.embedder and self.prose:
+            tables["embedding"] = np.hstack([self.embedder.texts(texts_of(typed, place)) for place in self.prose])
+        return tables
+
+    def __call__(self, source: Any) -> dict[str, Any]:
         frame = as_frame(source)
         if frame.columns.inferred_type == self.names.inferred_type == "string" and not self.names.equals(frame.columns):
-            if not self.names.delete(self._left_out).isin(frame.columns).all():
+            if not self.names[self.used].isin(frame.columns).all():
                 raise InputError(f"the columns must be {quoted(self.names)}, not {quoted(frame.columns)}")
             frame = frame.reindex(columns=self.names)
         if frame.shape[1] != len(self.names):
             raise InputError(f"there are {counted(frame.shape[1], 'column')} where the study had {len(self.names)}")
-        frame = as_typed(frame, self.forms)
-        tables = [table for part in self.parts if (table := part(frame)).shape[1]]
-        return tables[0] if len(tables) == 1 else np.hstack(tables or [np.zeros((len(frame), 1), np.float32)])
+        return self.tables(self.typing(frame.set_axis(self.names, axis=1)))
 
 
-def _holds_numbers(column: pd.Series) -> bool:
-    """Numbers typed as text, perhaps with a word or two for gaps."""
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        return False
-    distinct = pd.Series(column.iloc[:5000].dropna().unique())
-    words = _as_number(distinct).isna().sum()
-    return bool(len(distinct) and words <= min(0.15 * len(distinct), 3 + 0.01 * len(distinct)))
-
-
-def _text_encoders(frame: pd.DataFrame, place: int, counts: pd.Series) -> list[Levels | Words]:
+def _text_encoders(typed: pd.DataFrame, place: int) -> list[Levels | Words]:
     """Values that mostly repeat are categories. Many values with spaces, or with few repeats, have words too."""
-    levels = counts.index[counts > 1][: 1 if len(counts) == 2 else None]
-    repeats = counts[counts > 1].sum() > 0.5 * len(frame)
-    phrases = np.mean([" " in text for text in counts.index[:200]]) > 0.5 and not are_codes(counts.index)
-    wordy = len(counts) > _MOST_FLAGS and (phrases or not repeats)
-    encoders: list[Levels | Words] = [Words.of(frame, place)] if wordy else []
-    if len(counts) > 1 and len(levels) and (repeats or not wordy):
-        known = counts.index.sort_values()
-        encoders.append(Levels(place, known, known.get_indexer(levels[:_MOST_FLAGS]), len(levels) > _MOST_FLAGS))
+    counts = texts_of(typed, place).value_counts(sort=False).sort_values(ascending=False, kind="stable")
+    repeats = counts[counts > 1].sum() > 0.5 * len(typed)
+    wordy = len(counts) > _MOST_FLAGS and (not repeats or Words.are_prose(counts.index))
+    encoders: list[Levels | Words] = [Words.of(typed, place)] if wordy else []
+    if len(counts) > 1 and (repeats or not wordy):
+        encoders.append(Levels.of(place, typed.columns[place], counts))
     return encoders
-
-
-def groups_among(unused: pd.DataFrame, inspector: Inspector) -> list[np.ndarray]:
-    """For each of these columns that names who or what several rows come from, the rows that share a value."""
-    found = []
-    for name, column in unused.items():
-        if text := not types.is_numeric_dtype(column):
-            column = _as_text(column)
-        if (text or is_named_as_id(name)) and inspector.role(column, "text", alone=True) is Role.GROUP:
-            found.append(value_codes(unused[name]))
-    return found

@@ -1,7 +1,8 @@
 """Any kind of source as a few tables of numbers, with the encoder that does the same to new objects."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,8 +15,11 @@ from boundlib.data.pictures import as_pictures, is_pictures
 from boundlib.data.votes import VoteShares
 from boundlib.errors import InputError
 from boundlib.features.columns import Columns
-from boundlib.features.identifiers import Inspector
-from boundlib.features.wide import Thinned, dense_columns
+from boundlib.features.copies import row_codes, value_codes
+from boundlib.features.embedding import Embedder
+from boundlib.features.wide import SPARSE, Thinned, dense_columns
+from boundlib.pictures.descriptors import fit_describer
+from boundlib.workers import stretch
 
 _LANDMARKS = 1200
 _COORDINATES = 100
@@ -26,15 +30,44 @@ class Source:
     """A source as the user gave it, and as the models see it."""
 
     raw: Any
-    tables: dict[str, np.ndarray]
-    """One table, named "", for all but pictures."""
+    tables: dict[str, Any]
+    """Dense tables of float32, and perhaps a sparse one."""
     encoder: Callable[[Any], Any]
     same_units: bool = False
-    notes: tuple[str, ...] = ()
 
-    def encode(self, raw: Any) -> dict[str, np.ndarray]:
-        tables = self.encoder(raw)
-        return tables if isinstance(tables, dict) else {"": tables}
+    def encode(self, raw: Any) -> dict[str, Any]:
+        return _named(self.encoder(raw))
+
+    @property
+    def column_names(self) -> list[str]:
+        """Of the dense tables, side by side."""
+        names = list(self.encoder.dense_names) if isinstance(self.encoder, Columns) else []
+        for title, table in self.tables.items():
+            if title != SPARSE and (title or not names):
+                names += [f"{title or 'column'} {number + 1}" for number in range(table.shape[1])]
+        return names
+
+    @property
+    def left_out(self) -> list[Any]:
+        """The names of the columns that the models do not see."""
+        return list(self.encoder.names.delete(self.encoder.used)) if isinstance(self.encoder, Columns) else []
+
+    def cells(self) -> np.ndarray:
+        """A code for each row, shared by those that are equal, or within a hundredth of each column's spread."""
+        table = dense(self.tables)
+        sample = table[:: len(table) // 2000 + 1]
+        lower, upper = np.quantile(sample, [0.25, 0.75], axis=0)
+        step = np.where(upper > lower, upper - lower, 1e-6 * np.ptp(sample, axis=0) + 1e-12) / 100
+        parts = [row_codes(table, step.astype(np.float32))]
+        if SPARSE in self.tables:
+            keys = np.random.default_rng(0).random(self.tables[SPARSE].shape[1])
+            parts.append(value_codes(self.tables[SPARSE] @ keys))
+        return row_codes(np.column_stack(parts))
+
+    @property
+    def fixed_features(self) -> bool:
+        """Whether the models see text or pictures, and so only what some fixed features keep of them."""
+        return is_pictures(self.raw) or (isinstance(self.encoder, Columns) and bool(self.encoder.prose))
 
 
 def checked(source: Any, subject: str) -> tuple[Any, int]:
@@ -65,28 +98,49 @@ def take(source: Any, rows: np.ndarray) -> Any:
     return source.iloc[rows] if isinstance(source, pd.DataFrame) else source[rows]
 
 
-def encode(source: Any, subject: str, classes: Sequence[Any], inspector: Inspector, progress: Progress) -> Source:
-    if is_pictures(source):
-        from boundlib.pictures.descriptors import fit_describer
+def is_table(source: Any) -> bool:
+    """Whether it has columns that can be looked at one by one."""
+    return isinstance(source, pd.DataFrame) or (is_sparse(source) and source.shape[1] <= dense_columns(source.shape[0]))
 
-        describer, tables = fit_describer(source, progress)
-        return Source(source, tables, describer, same_units=True)
-    encoder: Callable[[Any], np.ndarray]
-    notes: tuple[str, ...] = ()
+
+def encode_block(
+    source: Any, subject: str, classes: Sequence[Any], embedder: Embedder | None, progress: Progress
+) -> Source:
+    """Pictures, votes, distances or a wide sparse matrix."""
+    if is_pictures(source):
+        describer, tables = fit_describer(source, stretch(progress, 0, 0.2 if embedder else 1))
+        if embedder is None:
+            return Source(source, tables, describer, same_units=True)
+        embedder.progress = stretch(progress, 0.2, 1)
+        tables["embedding"] = embedder.pictures(source)
+        return Source(source, tables, partial(_describe_and_embed, describer, embedder), same_units=True)
+    encoder: Callable[[Any], Any]
     if isinstance(source, Votes):
         encoder = VoteShares(tuple(classes), source.classes)
     elif isinstance(source, Distances):
         encoder = Coordinates.of(source, subject)
-    elif is_sparse(source) and source.shape[1] > (most := dense_columns(source.shape[0])):
-        if not np.isfinite(source.data).all():
-            raise InputError(f"{subject} is sparse and holds NaN or infinity; replace those entries by numbers")
-        encoder = Thinned.of(source, most)
-        notes = (f"Of {subject}, the {most:,} busiest columns and the leading components of the whole were used.",)
+    elif np.isfinite(source.data).all():
+        encoder = Thinned.of(source)
     else:
-        encoder = Columns.of(as_frame(source), subject, inspector)
-        notes = encoder.notes
-    same_units = isinstance(source, Votes | Distances) or is_sparse(source)
-    return Source(source, {"": encoder(source)}, encoder, same_units, notes)
+        raise InputError(f"{subject} is sparse and holds NaN or infinity; replace those entries by numbers")
+    return Source(source, _named(encoder(source)), encoder, same_units=True)
+
+
+def _describe_and_embed(describer: Callable, embedder: Embedder, source: Any) -> dict[str, np.ndarray]:
+    return describer(source) | {"embedding": embedder.pictures(as_pictures(source))}
+
+
+def _named(tables: Any) -> dict[str, Any]:
+    return tables if isinstance(tables, dict) else {"": tables}
+
+
+def side_by_side(tables: Sequence[np.ndarray]) -> np.ndarray:
+    return tables[0] if len(tables) == 1 else np.hstack(tables)
+
+
+def dense(tables: Mapping[str, Any]) -> np.ndarray:
+    """All but the sparse table, side by side."""
+    return side_by_side([table for name, table in tables.items() if name != SPARSE])
 
 
 @dataclass(frozen=True)

@@ -1,14 +1,19 @@
 """Which rows train and which are held out. Rows that belong together are never parted."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
+
+from boundlib.errors import InputError
 
 SHARES = (1.0, 0.5, 0.25)
 """The sizes of training set at which the learning curve is measured."""
 _FOLDS = 5
-_MOST_TRAINING = 100_000
+_CURVE_ROWS = 2000
+_CURVE_CELLS = 4_000_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,8 +25,6 @@ class Folds:
     fold: np.ndarray
     original: np.ndarray
     """False for a row that repeats an earlier one. Only originals are trained on."""
-    probe: np.ndarray
-    """The rows that pools are fitted on and learning curves measured on: all, unless they are very many."""
     seed: int
 
     @classmethod
@@ -31,9 +34,17 @@ class Folds:
         kinds = _unit_labels(labels, units)
         order = np.lexsort((rng.random(len(kinds)), kinds))
         fold = np.argsort(order) % (_FOLDS if len(kinds) > 2 * _FOLDS else len(kinds))
-        most = min(50_000, 4_000_000 // (labels.max() + 1))
-        probe = np.sort(rng.choice(len(labels), most, replace=False)) if len(labels) > most else np.arange(len(labels))
-        return cls(labels, units, fold[units], original, probe, seed)
+        return cls(labels, units, fold[units], original, seed)
+
+    def split(self, X: Any = None, y: Any = None, groups: Any = None) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """The positions of the training rows and of the held-out ones, as scikit-learn's `cv=` takes them."""
+        if X is not None and np.shape(X)[0] != len(self.fold):
+            raise InputError(f"these folds are of the study's {len(self.fold):,} labelled rows, not {np.shape(X)[0]:,}")
+        for fold in range(self.count):
+            yield np.flatnonzero(self.fold != fold), np.flatnonzero(self.fold == fold)
+
+    def get_n_splits(self, X: Any = None, y: Any = None, groups: Any = None) -> int:
+        return self.count
 
     @cached_property
     def count(self) -> int:
@@ -48,20 +59,32 @@ class Folds:
         """The classes' shares as the models see them: different where a class was topped up with copies."""
         return np.bincount(self.labels[self.original]) / self.original.sum()
 
-    def size(self, most: int = _MOST_TRAINING) -> float:
+    @cached_property
+    def curve_rows(self) -> np.ndarray:
+        """Those that the learning curve is measured on: of as few folds as hold enough of them."""
+        enough = max(np.ceil(_CURVE_ROWS * self.count / self.original.sum()), 2)
+        rows = np.flatnonzero(self.fold < enough)
+        return rows[:: len(rows) // min(50_000, _CURVE_CELLS // len(self.prior)) + 1]
+
+    def size(self, most: float) -> float:
         """The share of a training set that makes at most `most` rows."""
         return min(1.0, most / (self.original.sum() * (1 - 1 / self.count)))
 
     def training(self, fold: int | None, share: float = 1.0, copies: bool = False) -> np.ndarray:
-        """That share of each class's units outside the fold, shuffled. A smaller share lies within a larger one."""
+        """That share of each class's units outside the fold, shuffled. A smaller share lies within a larger one.
+
+        Where units are so few that the share overshoots, rows are dropped as well.
+        """
         rng = np.random.default_rng([self.seed, self.count if fold is None else fold])
         outside = (self.original | copies) & (self.fold != fold)
-        kinds, units = self._kinds, rng.permutation(np.flatnonzero(np.bincount(self.units[outside])))
-        units, sizes = units[np.argsort(kinds[units], kind="stable")], np.bincount(kinds[units])
+        units = rng.permutation(np.flatnonzero(np.bincount(self.units[outside])))
+        units = units[np.argsort(self._kinds[units], kind="stable")]
+        sizes = np.bincount(self._kinds[units])
         place = np.arange(len(units)) - np.repeat(sizes.cumsum() - sizes, sizes)
-        chosen = np.zeros(len(kinds), bool)
-        chosen[units[place < np.repeat(np.ceil(share * self.size() * sizes), sizes)]] = True
-        return rng.permutation(np.flatnonzero(outside & chosen[self.units]))[: int(1.5 * share * _MOST_TRAINING)]
+        chosen = np.zeros(len(self._kinds), bool)
+        chosen[units[place < np.repeat(np.ceil(share * sizes), sizes)]] = True
+        most = max(int(1.5 * share * outside.sum()), 20_000)
+        return rng.permutation(np.flatnonzero(outside & chosen[self.units]))[:most]
 
     @cached_property
     def _kinds(self) -> np.ndarray:

@@ -2,26 +2,28 @@
 
 import numpy as np
 from scipy import linalg
-from scipy.spatial.distance import cdist
+
+from boundlib.features.copies import RICH
 
 _ALIKE = 0.6
 """A column runs on if neighbours differ by less than this share of what other rows of their class do."""
 _PAIRS = 2000
-_STRETCHES, _PER_CLASS = 10, 5
+_STRETCHES = 10
+_PER_CLASS = 5
 
 
-def running_columns(table: np.ndarray, labels: np.ndarray, rows: np.ndarray) -> np.ndarray:
-    """The columns that run on along `rows`, or none if that is only the look of a table sorted by a column or two."""
-    pairs, none = neighbours(labels[rows]), np.empty(0, int)
-    first, second = rows[pairs[:, labels[rows[pairs[0]]] == labels[rows[pairs[1]]]]]
+def running_columns(table: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The columns that run on down the table, or none if that is only the look of one sorted by a column or two."""
+    none = np.empty(0, int)
+    first = np.random.default_rng(0).permutation(np.flatnonzero(labels[1:] == labels[:-1]))[:_PAIRS]
     if len(first) < 50:
         return none
     columns = np.arange(0, table.shape[1], table.shape[1] // 200 + 1)
     here = table[np.ix_(first, columns)].astype(float)
-    near = table[np.ix_(second, columns)] - here
+    near = table[np.ix_(first + 1, columns)] - here
     shuffled = np.lexsort((np.random.default_rng(0).random(len(first)), labels[first]))
     far = np.diff(here[shuffled], axis=0)[np.diff(labels[first][shuffled]) == 0]
-    varied = (np.diff(np.sort(here, axis=0), axis=0) > 0).sum(0) >= 20
+    varied = (np.diff(np.sort(here, axis=0), axis=0) > 0).sum(0) >= RICH
     in_order = np.abs(np.sign(near).sum(0)) > 0.9 * np.count_nonzero(near, axis=0)
     spread = np.abs(far).sum(0) / max(len(far), 1)
     kept = np.flatnonzero(varied & ~in_order & (np.abs(near).mean(0) < _ALIKE * spread))[:50]
@@ -32,30 +34,12 @@ def running_columns(table: np.ndarray, labels: np.ndarray, rows: np.ndarray) -> 
     return columns[kept] if linalg.eigvalsh(steps, scatter)[2] < _ALIKE**2 else none
 
 
-def leaking_stretches(running: np.ndarray, labels: np.ndarray) -> np.ndarray | None:
-    """Codes of a few long stretches, if the nearest neighbour does far worse once it must come from another one."""
-    running = running / running.std(0)
-    stretch = _stretches(running, labels)
-    asked, known = neighbours(labels)
-    apart = cdist(running[asked], running[known], "cityblock")
-    apart[asked[:, None] == known] = np.inf
-    mixed = np.mean(labels[known[apart.argmin(1)]] != labels[asked])
-    apart[stretch[asked, None] == stretch[known]] = np.inf
-    parted = np.mean(labels[known[apart.argmin(1)]] != labels[asked])
-    return stretch if parted - mixed > np.clip(mixed, 0.05, 0.1) else None
-
-
-def neighbours(labels: np.ndarray) -> np.ndarray:
-    """Some rows from all over the table, and under them the row after each."""
-    first = np.random.default_rng(0).choice(len(labels) - 1, min(_PAIRS, len(labels) - 1), replace=False)
-    return np.array([first, first + 1])
-
-
-def _stretches(running: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def stretches(running: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """Few cuts, since each lets a little through; but every class is in several stretches, so that it is learned."""
     rows = np.arange(len(labels))
-    step, span = np.zeros(len(rows)), np.zeros(len(rows))
-    for column in running.T:
+    step = np.zeros(len(rows))
+    span = np.zeros(len(rows))
+    for column in (running / (running.std(0) + 1e-30)).T:
         padded = np.pad(column, (3, 2), "edge")
         step += np.abs(column - padded[2:-3])
         span += np.abs(padded[5:] - padded[:-5])

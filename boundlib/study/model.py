@@ -1,6 +1,6 @@
 """The pooled model that reached the floor's upper end, as a scikit-learn classifier."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -11,11 +11,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from boundlib.data.labels import quoted
 from boundlib.errors import InputError
-from boundlib.estimator.evidence import Evidence
 from boundlib.estimator.members import train_pool
+from boundlib.estimator.pooled import Pooled
 from boundlib.features.columns import Columns
 from boundlib.features.sample import Sample
-from boundlib.study.analysis import analyze
 
 
 class PooledClassifier(ClassifierMixin, BaseEstimator):
@@ -25,20 +24,24 @@ class PooledClassifier(ClassifierMixin, BaseEstimator):
     `models_` names the models in the pool, with their weights.
     """
 
-    def __init__(self, seed: int = 0) -> None:
+    def __init__(self, analyse: Callable[..., Any], seed: int = 0) -> None:
+        self.analyse = analyse
         self.seed = seed
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> "PooledClassifier":
-        self.__dict__.update(analyze(X, y, groups, self.seed).model().__dict__)
+        self.__dict__.update(self.analyse(X, y, groups, self.seed).model().__dict__)
         return self
 
     @classmethod
-    def from_evidence(cls, evidence: Evidence, sample: Sample, names: Sequence[str]) -> "PooledClassifier":
-        model = cls(sample.folds.seed)
-        model._scorer, model._prior = train_pool(evidence.members, evidence.pool, sample), evidence.pool.prior
+    def from_pooled(
+        cls, pooled: Pooled, sample: Sample, names: Sequence[str], analyse: Callable[..., Any], decide: Callable
+    ) -> "PooledClassifier":
+        model = cls(analyse, sample.folds.seed)
+        model._decide = decide
+        model._scorer, model._prior = train_pool(pooled.members, pooled.pool, sample), pooled.pool.prior
         model._sources = {name: replace(sample.sources[name], raw=None, tables={}) for name in names}
         model.classes_, model._columns = np.unique(sample.classes, return_index=True)
-        weights = zip(evidence.members, evidence.pool.weights, strict=False)
+        weights = zip(pooled.members, pooled.pool.weights, strict=False)
         model.models_ = [(member.name, round(float(weight), 3)) for member, weight in weights if weight > 0]
         return model
 
@@ -63,5 +66,5 @@ class PooledClassifier(ClassifierMixin, BaseEstimator):
         return posterior / posterior.sum(1, keepdims=True)
 
     def predict(self, X: Any) -> np.ndarray:
-        decisions = self.predict_proba(X).argmax(1)
-        return self.classes_[decisions]
+        places = np.argsort(self._columns)
+        return self.classes_[places[self._decide(self.predict_proba(X)[:, places])]]

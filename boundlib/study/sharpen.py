@@ -1,43 +1,58 @@
 """A held-out posterior is blunter than the true one. The channel is that posterior, sharpened to the floor."""
 
+from functools import cache
+
 import numpy as np
+from scipy.optimize import brentq
 
+from boundlib.estimator.measure import Measure
 from boundlib.estimator.models import log_softmax
+from boundlib.theory.channel import Channel
+
+_SAMPLE_CELLS = 1_000_000
+_WIDEST = 3.0  # the logarithm of the power stays within this
 
 
-def sharpened(posterior: np.ndarray, prior: np.ndarray, error: float) -> np.ndarray:
-    """Rows raised to one power, with the classes' shares held at `prior`, whose Bayes error is exactly `error`."""
-    logs = np.log(np.maximum(posterior, 1e-30))
-    sample = logs[np.random.default_rng(0).permutation(len(logs))[: 1_000_000 // len(prior)]]
+def sharpened(posterior: np.ndarray, measure: Measure, floor: float) -> Channel:
+    """Rows raised to one power, with the classes' shares held, so that the measure's least value is exactly `floor`.
+
+    The channel does not yet carry the measure's loss or prior.
+    """
+    prior = measure.shares
+    logs = np.log(np.maximum(posterior, 1e-30), order="C")
+    sample = logs[np.random.default_rng(0).permutation(len(logs))[: _SAMPLE_CELLS // len(prior)]]
     wanted = prior * (np.exp(sample).mean(0) + 1e-12) / (posterior.mean(0) + 1e-12)  # as the sample has the classes
-    log_power, step, shift = 0.0, 0.25, np.zeros(len(prior), np.float32)
-    rising, bracketed = None, False
-    for _ in range(14):
+    shift = np.zeros(len(prior), np.float32)
+
+    @cache
+    def miss(log_power: float) -> float:
         power = float(np.exp(log_power))
         for _ in range(30):
             rows = np.exp(log_softmax(power * sample + shift))
             lacking = np.log(wanted / (np.einsum("ij->j", rows, dtype=float) / len(rows) + 1e-12))
-            if np.abs(lacking) @ prior < 3e-4:
+            if np.abs(lacking) @ (prior * measure.weights) < 3e-4:
                 break
-            shift += max(power, 1) ** 0.5 * lacking.astype(np.float32)
-        miss = 1 - rows.max(1).mean(dtype=float) - error
-        if abs(miss) < 1e-4 or abs(log_power) > 3:
+            shift[:] += max(power, 1) ** 0.5 * lacking
+        return measure.expected(rows).mean(dtype=float) - floor
+
+    log_power = 0.0
+    for end in np.sign(miss(0.0)) * _WIDEST * np.array([0.1, 0.3, 1]):
+        if miss(end) * miss(0.0) < 0:
+            log_power = brentq(miss, log_power, end, xtol=1e-3)
             break
-        bracketed, rising = bracketed or rising not in (None, miss > 0), miss > 0
-        step *= 0.5 if bracketed else 1.5
-        log_power += step if rising else -step
-    return _with_error(np.exp(log_softmax(power * logs + shift), dtype=float), error)
+        log_power = end
+    miss.__wrapped__(log_power)
+    table = np.exp(log_softmax(float(np.exp(log_power)) * logs + shift), dtype=float)
+    return _with_floor(Channel(table, classes=measure.classes), measure, floor)
 
 
-def _with_error(table: np.ndarray, error: float) -> np.ndarray:
-    """What is left of the miss moves to or from each row's likeliest class."""
-    table /= table.sum(1, keepdims=True)
-    now, best, classes = 1 - table.max(1).mean(), table.argmax(1), table.shape[1]
-    if now > error:
-        table *= error / now
-        table[np.arange(len(table)), best] += 1 - error / now
-    elif now < error:
-        spread = (error - now) / (1 - 1 / classes - now)
-        table *= 1 - spread
-        table += spread / classes
-    return table
+def _with_floor(channel: Channel, measure: Measure, floor: float) -> Channel:
+    """What is left of the miss goes by showing the class outright, or by showing nothing, a small share of the time."""
+    now = measure.applied(channel).bayes_error
+    rows, weights = (np.eye(len(channel.prior)), channel.prior) if now > floor else (channel.prior[None], np.ones(1))
+    extreme = measure.applied(Channel(rows, weights)).bayes_error if len(rows) < 100 else 0.0
+    if abs(now - extreme) < 1e-12:
+        return channel
+    share = min((now - floor) / (now - extreme), 1.0)
+    weights = np.concatenate([(1 - share) * channel.weights, share * weights])
+    return Channel(np.vstack([channel.posterior, rows]), weights, classes=channel.classes)

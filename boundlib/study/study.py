@@ -1,11 +1,13 @@
 """What a study says about any set of its sources. With no names, a method means all the sources together."""
 
+import copy
 import itertools
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -13,13 +15,18 @@ import pandas as pd
 from boundlib.data.dataset import Dataset, Progress
 from boundlib.data.labels import quoted
 from boundlib.errors import InputError
+from boundlib.estimator import tuning
 from boundlib.estimator.estimate import Estimate
 from boundlib.estimator.learning import LearningCurve
+from boundlib.estimator.measure import Measure
 from boundlib.features.folds import Folds
+from boundlib.study import shares as sharing
+from boundlib.study.questions import Question
 from boundlib.study.redundancy import Redundancy
-from boundlib.study.shares import Measure, best_of_each_size, best_within, shapley
+from boundlib.study.shares import best_of_each_size, best_within, shapley
 from boundlib.study.subsets import Names
-from boundlib.study.verdict import Verdict, on_data
+from boundlib.study.verdict import Verdict, on_data, on_questions
+from boundlib.theory.bounds import entropy
 from boundlib.theory.channel import Channel
 from boundlib.workers import silent
 
@@ -33,10 +40,73 @@ class Study(ABC):
     """True where rows come in groups, given or found."""
     _orders = 24
 
-    def __init__(self, data: Dataset, classes: tuple[Any, ...], rows: int, seed: int, notes: Iterable[str]) -> None:
-        self.data, self.classes, self.rows, self.seed = data, classes, rows, seed
+    def __init__(
+        self, data: Dataset, measure: Measure, rows: int, seed: int, notes: Iterable[str], embed: bool | str = False
+    ) -> None:
+        self.data = data
+        self.measure = measure
+        self.classes = measure.classes
+        self.rows = rows
+        self.seed = seed
         self.names: Names = tuple(data.sources)
         self.notes = (*data.notes, *notes)
+        self._embed = embed
+        self._forget()
+
+    @abstractmethod
+    def _forget(self) -> None:
+        """Drop whatever was worked out under another measure."""
+
+    def _under(self, measure: Measure) -> Self:
+        study = copy.copy(self)
+        study.measure = measure
+        study._forget()
+        return study
+
+    def with_loss(self, loss: Any) -> Self:
+        """The same fit, with every error counted as the expected loss. None goes back to counting mistakes."""
+        return self._under(self.measure.with_loss(loss))
+
+    def with_prior(self, prior: Any) -> Self:
+        """The same fit, for cases that come in other shares of the classes. "equal" gives the balanced error."""
+        return self._under(self.measure.with_prior(prior))
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The keywords of `analyze` that are not at their defaults, as plain values."""
+        data = self.data
+        options: dict[str, Any] = {
+            "seed": self.seed,
+            "groups": isinstance(data.groups, str) and data.groups,
+            "keep": list(data.keep),
+        }
+        options |= {"ignore": list(data.ignore), "rows_are": data.rows_are, "embed": self._embed}
+        for name, stated in {"loss": self.measure.loss, "prior": self.measure.prior}.items():
+            options[name] = None if stated is None else stated.tolist()
+        if self.measure.prior is not None and np.ptp(self.measure.prior) == 0:
+            options["prior"] = "equal"
+        return {name: value for name, value in options.items() if value}
+
+    @property
+    def questions(self) -> tuple[Question, ...]:
+        """The doubts about the data that change the floor, and that only the user can settle."""
+        return self._questions(self.names)
+
+    def _questions(self, names: Names) -> tuple[Question, ...]:
+        return ()
+
+    def _unsupported(self, names: Names) -> str | None:
+        """Why nothing speaks for a lower end, if so."""
+        return None
+
+    def _under_prior(self, counted: Estimate, names: Iterable[str]) -> Estimate:
+        """The information at the classes' own shares, moved by as much as the stated prior moves the channel's."""
+        if self.measure.prior is None:
+            return counted
+        channel = self.channel(*names)
+        stretch = channel.class_entropy / float(entropy(self.measure.shares))
+        low, high = channel.information + stretch * (np.array([counted.low, counted.high]) - counted.value)
+        return Estimate(channel.information, low, high, "nats").within(0, channel.class_entropy)
 
     def _named(self, names: Iterable[str] | str) -> Names:
         wanted = [names] if isinstance(names, str) else list(names)
@@ -47,7 +117,7 @@ class Study(ABC):
     @property
     def chance_error(self) -> float:
         """The error of always guessing the commonest class."""
-        return self.channel().chance_error
+        return self.measure.chance
 
     @abstractmethod
     def floor(self, *names: str) -> Estimate:
@@ -94,7 +164,7 @@ class Study(ABC):
         """Which rows were held out together."""
         raise self._needs_rows()
 
-    def features(self, *names: str) -> np.ndarray:
+    def features(self, *names: str) -> pd.DataFrame:
         """The numeric columns that the models see."""
         raise self._needs_rows()
 
@@ -130,7 +200,7 @@ class Study(ABC):
         """What the sources `after` gain over a part of them, where nothing pairs the two estimates."""
         measure, sign = (self.information, -1) if information else (self.floor, 1)
         was, now = measure(*before), measure(*after)
-        low, high = sorted([sign * (was.low - now.low), sign * (was.high - now.high)])
+        low, _, high = sorted(sign * (getattr(was, end) - getattr(now, end)) for end in ("low", "value", "high"))
         return Estimate(sign * (was.value - now.value), low, high, was.unit).within(0)
 
     def _gain(self, names: Names, given: Iterable[str] | str | None, information: bool) -> Estimate:
@@ -142,7 +212,7 @@ class Study(ABC):
         if information:
             return self.information(*names)
         floor, chance = self.floor(*names), self.channel(*names).chance_error
-        return Estimate(chance - floor.value, chance - floor.high, chance - floor.low).within(0)
+        return Estimate(chance - floor.value, chance - floor.high, chance - floor.low, floor.unit).within(0)
 
     def gain(self, *names: str, given: Iterable[str] | str | None = None) -> Estimate:
         """How far the floor drops when these sources join those `given`: by default, all the others."""
@@ -159,9 +229,19 @@ class Study(ABC):
 
     def verdict(self, *names: str) -> Verdict:
         """Whether the data is the limit, or there is too little of it to tell, and then how many rows would do."""
-        return on_data(
-            self.floor(*names), self.reached(*names), self.learning_curve(*names), self.chance_error, self.grouped
-        )
+        return self._verdict(self._named(names))
+
+    def _verdict(self, names: Names) -> Verdict:
+        if questions := self._questions(names):
+            return on_questions([question.text for question in questions])
+        curve = self.learning_curve(*names)
+        verdict = on_data(self.floor(*names), self.reached(*names), curve, self.measure, self._unsupported(names))
+        if self.measure.plain and self.measure.shares.min() * len(self.classes) < tuning.RARE:
+            balanced = self.with_prior("equal").floor(*names)
+            figure = f"at most {balanced.show(balanced.high)}" if verdict.kind == "unproven" else balanced
+            detail = f"{verdict.detail} A class is rare; with all classes counted equally, the floor is {figure}."
+            return replace(verdict, detail=detail)
+        return verdict
 
     def _row(self, *names: str) -> dict[str, float]:
         floor, information = self.floor(*names), self.information(*names)
@@ -191,7 +271,7 @@ class Study(ABC):
         """Each source's Shapley share of the information: exact up to six sources, and sampled beyond."""
         return shapley(self.names, lambda *n: self.information(*n).value, self._orders, self.seed, progress or silent)
 
-    def _floor_values(self, progress: Progress | None) -> Measure:
+    def _floor_values(self, progress: Progress | None) -> sharing.Measure:
         """Floors for a search whose length is not known, with progress that creeps towards the end."""
         asked = itertools.count()
 

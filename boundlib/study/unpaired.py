@@ -1,6 +1,6 @@
 """The study of sources that share classes but not rows. Together they can only be the paper's product."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,7 +13,7 @@ from boundlib.errors import InputError
 from boundlib.estimator.estimate import Estimate
 from boundlib.estimator.learning import LearningCurve
 from boundlib.features.folds import Folds
-from boundlib.study.paired import PairedStudy
+from boundlib.study.questions import Question
 from boundlib.study.redundancy import Redundancy
 from boundlib.study.sharpen import sharpened
 from boundlib.study.study import Study
@@ -22,39 +22,55 @@ from boundlib.theory.channel import Channel
 from boundlib.workers import stretch
 
 
+def split_by_source(data: Dataset) -> list[Dataset]:
+    if odd := set(data.sources) ^ set(data.labels):
+        raise InputError(f"{quoted(odd)} is named among the sources or the labels, but not both")
+    if not isinstance(data.groups, Mapping | str | None):
+        raise InputError("where each source has its own labels, give the groups as a dict by source too")
+    return [
+        replace(
+            data,
+            sources={name: source},
+            labels=data.labels[name],
+            groups=data.groups.get(name) if isinstance(data.groups, Mapping) else data.groups,
+            notes=(),
+            unused=(data.unused or {}).get(name),
+        )
+        for name, source in data.sources.items()
+    ]
+
+
 class UnpairedStudy(Study):
     paired = False
     _orders = 8
 
-    def __init__(self, data: Dataset, parts: Mapping[str, Study]) -> None:
-        first = next(iter(parts.values()))
-        for name, part in parts.items():
+    def __init__(self, data: Dataset, parts: Sequence[Study]) -> None:
+        first = parts[0]
+        self._parts = {part.names[0]: part for part in parts}
+        for name, part in self._parts.items():
             if odd := set(part.classes) ^ set(first.classes):
                 raise InputError(
                     f"only one of the sources {first.names[0]!r} and {name!r} has the class {quoted(odd)}; "
                     "sources with rows of their own need the same classes"
                 )
-        notes = [f"{name}: {note}" for name, part in parts.items() for note in part.notes]
+        notes = [f"{name}: {note}" for name, part in self._parts.items() for note in part.notes]
         notes.append(
             "The sources share classes but not rows, so together they are taken as independent given the class, "
             f"with the class shares of {first.names[0]!r}."
         )
-        super().__init__(data, first.classes, sum(part.rows for part in parts.values()), first.seed, notes)
-        self._parts, self._prior = dict(parts), first.channel().prior
+        super().__init__(data, first.measure, sum(part.rows for part in parts), first.seed, notes, first._embed)
+
+    def _forget(self) -> None:
+        loss, prior = self.measure.loss, self.measure.prior
+        self._parts = {name: part.with_loss(loss).with_prior(prior) for name, part in self._parts.items()}
         self._products: dict[Names, list[Channel]] = {}
 
-    @classmethod
-    def fit(cls, data: Dataset, seed: int, estimators: Mapping[str, Any], progress: Progress) -> "UnpairedStudy":
-        if odd := set(data.sources) ^ set(data.labels):
-            raise InputError(f"{quoted(odd)} is named among the sources or the labels, but not both")
-        if data.groups is not None and not isinstance(data.groups, Mapping):
-            raise InputError("where each source has its own labels, give the groups as a dict by source too")
-        parts, count = {}, len(data.sources)
-        for place, (name, source) in enumerate(data.sources.items()):
-            groups, unused = (data.groups or {}).get(name), (data.unused or {}).get(name)
-            part = Dataset(data.name, {name: source}, data.labels[name], groups, keep=data.keep, unused=unused)
-            parts[name] = PairedStudy(part, seed, estimators, stretch(progress, place / count, (place + 1) / count))
-        return cls(data, parts)
+    def _questions(self, names: Names) -> tuple[Question, ...]:
+        asked = ((name, question) for name in names for question in self._parts[name].questions)
+        return tuple(replace(question, text=f"In {name!r}: {question.text}") for name, question in asked)
+
+    def _unsupported(self, names: Names) -> str | None:
+        return next(filter(None, (self._parts[name]._unsupported((name,)) for name in names)), None)
 
     def _one(self, names: Iterable[str] | str) -> Study:
         first, *others = self._named(names)
@@ -67,14 +83,13 @@ class UnpairedStudy(Study):
         if names not in self._products:
             ends = []
             for part in (self._parts[name] for name in names):
-                floor, posterior, prior = part.floor(), part.posterior().to_numpy(), part.channel().prior
+                floor = part.floor()
                 errors = floor.value, floor.low, floor.high, part.reached().value
-                ends.append([Channel(sharpened(posterior, prior, error)) for error in errors])
-            products = (
-                first.with_prior(self._prior).product(*others, seed=self.seed)
+                ends.append([sharpened(part.posterior().to_numpy(), part.measure, error) for error in errors])
+            self._products[names] = [
+                self.measure.applied(first.with_prior(self.measure.shares)).product(*others, seed=self.seed)
                 for first, *others in zip(*ends, strict=True)
-            )
-            self._products[names] = [Channel(each.posterior, each.weights, classes=self.classes) for each in products]
+            ]
         return self._products[names]
 
     def _parts_of(self, names: Names) -> list[Names]:
@@ -85,20 +100,21 @@ class UnpairedStudy(Study):
         if len(names := self._named(names)) == 1:
             return self._one(names).floor()
         value, low, high, _ = (each.bayes_error for each in self._product(names))
-        return Estimate(min(value, *(self.floor(*part).value for part in self._parts_of(names))), low, high)
+        value = min(value, *(self.floor(*part).value for part in self._parts_of(names)))
+        return Estimate(value, min(low, value), max(high, value), self.measure.unit)
 
     def information(self, *names: str) -> Estimate:
         if len(names := self._named(names)) == 1:
             return self._one(names).information()
         value, high, low, _ = (each.information for each in self._product(names))
-        return Estimate(
-            max(value, *(self.information(*part).value for part in self._parts_of(names))), low, high, "nats"
-        )
+        value = max(value, *(self.information(*part).value for part in self._parts_of(names)))
+        return Estimate(value, min(low, value), max(high, value), "nats")
 
     def reached(self, *names: str) -> Estimate:
         if len(names := self._named(names)) == 1:
             return self._one(names).reached()
-        return replace(self.floor(*names), value=max(self._product(names)[3].bayes_error, self.floor(*names).value))
+        floor = self.floor(*names)
+        return replace(floor, value=np.clip(self._product(names)[3].bayes_error, floor.value, floor.high))
 
     def channel(self, *names: str) -> Channel:
         return self._one(names).channel() if len(names := self._named(names)) == 1 else self._product(names)[0]
@@ -115,7 +131,7 @@ class UnpairedStudy(Study):
     def folds(self, *names: str) -> Folds:
         return self._one(names).folds()
 
-    def features(self, *names: str) -> np.ndarray:
+    def features(self, *names: str) -> pd.DataFrame:
         return self._one(names).features()
 
     def model(self, *names: str) -> Any:
@@ -126,11 +142,11 @@ class UnpairedStudy(Study):
 
     def _degrade(self, names: Names, noise: float, rows: int, seed: int, progress: Progress) -> Study:
         """`rows` counts all the study's rows, and each source keeps its share of them."""
-        parts = {}
+        parts = []
         for place, name in enumerate(names):
-            part, watch = self._parts[name], stretch(progress, place / len(names), (place + 1) / len(names))
-            own_rows = max(round(rows * part.rows / self.rows), 1)
-            parts[name] = part.degraded(noise=noise, rows=own_rows, seed=seed, progress=watch)
+            own_rows = max(round(rows * self._parts[name].rows / self.rows), 1)
+            watch = stretch(progress, place / len(names), (place + 1) / len(names))
+            parts.append(self._parts[name].degraded(noise=noise, rows=own_rows, seed=seed, progress=watch))
         return UnpairedStudy(
             replace(self.data, sources={n: self.data.sources[n] for n in names}, true_floors={}), parts
         )

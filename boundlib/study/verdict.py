@@ -1,82 +1,144 @@
-"""The plain answer: is the limit the model, the data, or the number of rows?"""
+"""The plain answer: is the limit the model, the data, or the number of rows? Or is there no telling yet?"""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-import numpy as np
-
-from boundlib.estimator.estimate import Estimate, percent
+from boundlib.estimator import tuning
+from boundlib.estimator.estimate import Estimate
 from boundlib.estimator.learning import LearningCurve
+from boundlib.estimator.measure import Measure
 
-_TOO_WIDE = 0.08
-_NARROW = 0.04
+_UNPROVEN = {
+    "no pattern": "No model found a pattern, and one that none of them can see would look the same. "
+    "Try more rows, columns made with what you know of the problem, or a model of your own in `estimators`.",
+    "fixed features": "Text and pictures were seen only through fixed features. "
+    "Try pretrained ones, with the option `embed`.",
+    "embedded": "Text and pictures were seen only through fixed features. Try a larger model, or fine-tune one.",
+}
 
 
 @dataclass(frozen=True)
-class Verdict:
-    """`kind` is "model" or "data" where that is the limit, "rows" where there are too few to tell, and "beaten"
-    where a classifier does better than the estimated floor."""
+class Step:
+    """Something that the user can do, with the drop in error to expect of it."""
 
-    kind: Literal["model", "data", "rows", "beaten"]
+    kind: str
     text: str
-    rows_needed: int | None = None
+    gain: Estimate | None = None
 
     def __repr__(self) -> str:
         return self.text
 
 
-def on_data(floor: Estimate, reached: Estimate, curve: LearningCurve | None, chance: float, grouped: bool) -> Verdict:
+@dataclass(frozen=True)
+class Verdict:
+    """What limits the error, in plain words.
+
+    Attributes
+    ----------
+    kind : {"data", "model", "rows", "unproven", "question", "beaten"}
+        The data or the model is the limit; there are too few rows to tell; nothing shows how much lower is possible;
+        it depends on one of `study.questions`; or a classifier does better than the estimated floor.
+    headline, detail : str
+        A few words, and the figures behind them. `text` joins these and the steps.
+    rows_needed : int or None
+        For "rows", how many would narrow the interval.
+    steps : tuple of Step
+        What to do next, best first.
+
+    Examples
+    --------
+    >>> import boundlib as bl
+    >>> bl.analyze(bl.example("iris")).verdict().kind
+    'rows'
+    """
+
+    kind: Literal["data", "model", "rows", "unproven", "question", "beaten"]
+    headline: str
+    detail: str
+    rows_needed: int | None = None
+    steps: tuple[Step, ...] = ()
+
+    @property
+    def text(self) -> str:
+        return " ".join([f"{self.headline}.", self.detail, *(step.text for step in self.steps)])
+
+    def __repr__(self) -> str:
+        return self.text
+
+
+def _errs(estimate: Estimate) -> str:
+    return f"{'costs' if estimate.unit == 'cost' else 'errs'} {estimate.show(estimate.value)}"
+
+
+def is_solved(floor: Estimate, measure: Measure) -> bool:
+    return floor.high <= tuning.SOLVED * min(2 * measure.chance, 1 if measure.loss is None else 2 * measure.chance)
+
+
+def on_questions(questions: Sequence[str]) -> Verdict:
+    return Verdict("question", "It depends on something that only you know", " ".join(questions))
+
+
+def on_data(
+    floor: Estimate, reached: Estimate, curve: LearningCurve | None, measure: Measure, unsupported: str | None
+) -> Verdict:
     """Whether these rows pin the floor down."""
-    width = floor.high - floor.low
-    gained = curve.error[0] - curve.error[-1] if curve else 0
-    falling = gained > 0.25 * reached.value and reached.low - floor.low > 0.01
-    guessing = _on_guessing(floor.value, chance)
-    if curve is None or not (falling or width > _TOO_WIDE):
-        return Verdict(
-            "data",
-            f"The data is the limit: the floor is estimated at {floor}, and boundlib's pooled model errs "
-            f"{percent(reached.value)}.{guessing} To do much better, add another source or improve the labels.",
-        )
-    sampling = min(reached.high - reached.low, width)
-    rows = curve.rows[-1] * np.geomspace(1, 1000, 200)
-    widths = sampling * np.sqrt(rows[0] / rows) + (width - sampling) * (rows[0] / rows) ** curve.exponent
-    needed = int(float(f"{rows[np.argmax(widths <= max(min(_NARROW, width / 2), widths[-1]))]:.2g}"))
-    hope = f", and may bring that error to {percent(curve.projected(needed))} or less" if falling else ""
-    opening = "There is too little data to tell" if width > _TOO_WIDE else "The number of rows is the limit"
-    return Verdict(
-        "rows",
-        f"{opening}: the floor is estimated at {floor}, and boundlib's pooled model errs "
-        f"{percent(reached.value)}.{guessing} More rows would help: about {needed:,} in all"
-        f"{', from new groups,' * grouped} would narrow the interval{hope}.",
-        needed,
-    )
+    of = "" if measure.plain else f" of the {measure.noun}"
+    pooled = f"boundlib's pooled model {_errs(reached)}"
+    guessing = _on_guessing(floor, measure)
+    figures = f"The floor{of} is estimated at {floor}, and {pooled}.{guessing}"
+    if is_solved(floor, measure):
+        return Verdict("data", "The problem is as good as solved", figures)
+    if unsupported:
+        headline = f"At most {floor.show(floor.high)}; nothing here shows how much lower is possible"
+        return Verdict("unproven", headline, f"On held-out rows {pooled}.{guessing} {_UNPROVEN[unsupported]}")
+    sampling = reached.high - reached.low
+    noisy = sampling > tuning.TOO_WIDE * 2 * max(measure.chance, 0.5 * (measure.loss is None))
+    distant = reached.low - floor.low > max(tuning.NEAR * reached.value, 0.5 * sampling)
+    if not (noisy or distant):
+        return Verdict("data", "The data is the limit", figures)
+    headline = "There are too few rows to tell" if noisy or curve is None else "More rows would still lower the error"
+    return Verdict("rows", headline, figures, curve.rows_needed() if curve else None)
 
 
-def _on_guessing(floor: float, chance: float) -> str:
-    if floor <= 0.75 * chance:
+def _on_guessing(floor: Estimate, measure: Measure) -> str:
+    if floor.value <= 0.75 * measure.chance:
         return ""
-    luck = " on these rows, partly by luck" * (floor > chance + 0.001)
-    rare = " With one class so common, the error hides what is known of the others; try equal priors." * (chance < 0.1)
-    return f" Always guessing the commonest class errs {percent(chance)}{luck}.{rare}"
+    rule = "guessing the commonest class" if measure.plain else "making the one best guess"
+    luck = " on these rows, partly by luck" if floor.value > measure.chance + 0.001 else ""
+    return f" Always {rule} {_errs(replace(floor, value=measure.chance))}{luck}."
 
 
 def on_classifier(
-    error: Estimate, behind: float, floor: Estimate, reached: Estimate, data: Verdict, cross_fitted: bool, classes: int
+    error: Estimate,
+    behind: float,
+    floor: Estimate,
+    reached: Estimate,
+    data: Verdict,
+    cross_fitted: bool,
+    guessing: bool,
 ) -> Verdict:
     """`behind` is how far it trails the pooled model on the same rows, in 95 % margins of that difference."""
-    own = f"errs {percent(error.value)}"
+    own = f"This classifier {_errs(error)}"
+    if data.kind == "question":
+        return replace(data, detail=f"{data.detail} {own}.")
     if behind > 1:
-        hint = " It does no better than a random choice, so check the order of the predictions' classes and rows."
-        order = hint if error.high > 1 - 1 / classes and not cross_fitted else ""
-        return Verdict(
-            "model",
-            f"The model is the limit: this classifier {own}, while {percent(reached.value)} was reached on the same "
-            f"rows and the floor is estimated at {floor}.{order}",
-        )
-    ceiling = f"the floor is at most about {percent(error.high)}"
+        detail = f"{own}, while {reached.show(reached.value)} was reached on the same rows"
+        detail += "." if data.kind == "unproven" else f" and the floor is estimated at {floor}."
+        if guessing and not cross_fitted:
+            detail += (
+                " It does no better than a random choice, so check the order of the predictions' classes and rows."
+            )
+        return Verdict("model", "The model is the limit", detail)
+    ceiling = f"the floor is at most about {error.show(error.high)}"
     caveat = f"If its predictions are held-out, {ceiling}; if they were made on training rows, they prove nothing."
     if error.value < floor.value and behind < -1:
         caveat = f"So {ceiling}; pass it in `estimators` to lower the estimate." if cross_fitted else caveat
-        return Verdict("beaten", f"This classifier {own}, under the estimated floor of {floor}. {caveat}")
-    text = f"This classifier {own}, as good as boundlib's own within sampling noise. {data.text}"
-    return replace(data, text=f"{text} {caveat}" if error.value < floor.value and not cross_fitted else text)
+        return Verdict("beaten", "Your classifier beats the estimate", f"{own}, under the floor of {floor}. {caveat}")
+    if data.kind == "data" and error.value > tuning.AS_GOOD * reached.value and behind > 0.5:
+        detail = f"{own}, against {reached.show(reached.value)} for boundlib's own, but that could be luck."
+        return Verdict("rows", "There are too few rows to tell", detail)
+    detail = f"{own}, as good as boundlib's own within sampling noise. {data.detail}"
+    if error.value < floor.value:
+        detail += " It lies under the floor's estimate by no more than luck allows." if cross_fitted else f" {caveat}"
+    return replace(data, detail=detail)

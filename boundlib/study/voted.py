@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from boundlib.data.dataset import Dataset, Progress, Votes
-from boundlib.data.decisions import read_decisions
 from boundlib.data.votes import headings, vote_counts
 from boundlib.errors import InputError
 from boundlib.estimator.estimate import Estimate, margin
+from boundlib.estimator.measure import Measure
 from boundlib.study.judging import judge
-from boundlib.study.redundancy import Redundancy
+from boundlib.study.redundancy import Predictions, Redundancy
 from boundlib.study.sharpen import sharpened
 from boundlib.study.study import Study
 from boundlib.study.subsets import Names
@@ -24,50 +24,48 @@ class VotedStudy(Study):
     others overstates it. The truth lies between the two; for probabilities they are the same."""
 
     def __init__(self, data: Dataset, votes: Votes, seed: int) -> None:
-        counts = vote_counts(votes.table)
-        totals = counts.sum(1, keepdims=True)
-        self._shares, self._units = counts / totals, np.arange(len(counts))
-        self._index = pd.Index(
-            getattr(votes.table, "index", None) if hasattr(votes.table, "iloc") else self._units, name="row"
-        )
-        self._doubts = self._held_out = 1 - self._shares.max(1)
-        self._entropies = self._corrected = entropy(self._shares)
-        if not (counts % 1).any():
-            if totals.max() == 1:
-                raise InputError("every row has a single vote, which shows no doubt; give features with these labels")
-            self._held_out, self._corrected = _held_out_error(counts), _jackknifed_entropy(counts)
+        self._counts = counts = vote_counts(votes.table)
+        self._shares = counts / counts.sum(1, keepdims=True)
+        self._units = np.arange(len(counts))
+        self._index = pd.Index(votes.table.index if hasattr(votes.table, "iloc") else self._units, name="row")
+        self._whole = not (counts % 1).any()
+        if self._whole and counts.sum(1).max() == 1:
+            raise InputError("every row has a single vote, which shows no doubt; give features with these labels")
+        self._entropies = entropy(self._shares)
+        self._corrected = _jackknifed_entropy(counts) if self._whole else self._entropies
         note = "With no hard labels, the floor is that of predicting one more vote, not some other labelling."
         classes = tuple(headings(votes.table, votes.classes) or range(counts.shape[1]))
-        super().__init__(data, classes, len(counts), seed, [note])
-        self._channel = Channel(
-            sharpened(self._shares, self._shares.mean(0) + 1e-12, self.floor().value)
-            if self._held_out is not self._doubts
-            else self._shares,
-            classes=classes,
-        )
+        super().__init__(data, Measure(classes, self._shares.mean(0) + 1e-12), len(counts), seed, [note])
+
+    def _forget(self) -> None:
+        self._doubts = self.measure.expected(self._shares)
+        self._held_out = _held_out_cost(self._counts, self.measure) if self._whole else self._doubts
+        if self._whole:
+            channel = sharpened(self._shares, self.measure, self.floor().value)
+        else:
+            channel = Channel(self._shares, classes=self.classes)
+        self._channel = self.measure.applied(channel)
 
     def _mean(self, values: np.ndarray) -> Estimate:
         half = margin(values, self._units)
-        return Estimate(values.mean(), values.mean() - half, values.mean() + half).within(0)
+        return Estimate(values.mean(), values.mean() - half, values.mean() + half, self.measure.unit).within(0)
 
     def floor(self, *names: str) -> Estimate:
         least, most = self._mean(self._doubts), self.reached(*names)
-        return Estimate((least.value + most.value) / 2, least.low, most.high)
+        return Estimate((least.value + most.value) / 2, min(least.low, most.low), max(least.high, most.high), most.unit)
 
     def reached(self, *names: str) -> Estimate:
         self._named(names)
         return self._mean(self._held_out)
 
     def information(self, *names: str) -> Estimate:
-        self._named(names)
-        whole, least, left = (
-            float(entropy(self._shares.mean(0))),
-            self._mean(self._entropies),
-            self._mean(self._corrected),
-        )
-        return Estimate(
+        whole = float(entropy(self.measure.shares))
+        least = self._mean(self._entropies)
+        left = self._mean(self._corrected)
+        counted = Estimate(
             whole - left.value, whole - left.high - (left.value - least.value), whole - least.low, "nats"
-        ).within(0, whole)
+        )
+        return self._under_prior(counted.within(0, whole), self._named(names))
 
     def channel(self, *names: str) -> Channel:
         self._named(names)
@@ -79,16 +77,29 @@ class VotedStudy(Study):
     def _judge(self, classifier: Any, classes: Any, names: Names, progress: Progress) -> Redundancy:
         if hasattr(classifier, "fit"):
             raise self._needs_rows()
-        decisions, confidence = read_decisions(classifier, classes, self.classes, np.ones(self.rows, bool))
-        wrong = 1 - self._shares[self._units, decisions] * (decisions >= 0)
-        return judge(self, names, decisions, confidence, wrong, self._held_out, self._units)
+        if isinstance(classifier, Redundancy):
+            predictions = classifier.predictions
+        else:
+            predictions = Predictions.read(classifier, classes, self.classes, np.ones(self.rows, bool))
+        rows, voted = np.nonzero(self._counts)
+        incurred = np.bincount(
+            rows, self._shares[rows, voted] * self.measure.incurred(voted, predictions.decisions[rows])
+        )
+        return judge(
+            self, names, predictions, incurred, self._held_out, self._units, self._shares @ self.measure.weights
+        )
 
 
-def _held_out_error(counts: np.ndarray) -> np.ndarray:
-    """For each row, how often a vote differs from the most common among the others, with ties split."""
-    top = counts.max(1, keepdims=True)
-    leaders, close = (counts == top).sum(1), (counts == top - 1).sum(1)
-    return 1 - (leaders == 1) * top[:, 0] / counts.sum(1) / (1 + close)
+def _held_out_cost(counts: np.ndarray, measure: Measure) -> np.ndarray:
+    """For each row, what it costs to decide each vote from the others. Ties are broken at random."""
+    rng = np.random.default_rng(0)
+    costs = np.zeros(len(counts))
+    for voted in range(counts.shape[1]):
+        rows = np.flatnonzero(counts[:, voted])
+        others = counts[rows] + 1e-6 * rng.random((len(rows), counts.shape[1]))
+        others[:, voted] -= 1
+        costs[rows] += counts[rows, voted] * measure.incurred(np.full(len(rows), voted), measure.decide(others))
+    return costs / counts.sum(1)
 
 
 def _jackknifed_entropy(counts: np.ndarray) -> np.ndarray:

@@ -10,7 +10,6 @@ import numpy as np
 
 from boundlib.jit import kernel
 
-_TREES = 64
 _LEAF_LABELS = 40
 
 
@@ -100,10 +99,14 @@ class Forest:
     trees: tuple[np.ndarray, np.ndarray, np.ndarray]
     classes: int
 
+    def shares(self, x: np.ndarray) -> np.ndarray:
+        """Of the trees' votes."""
+        return _votes(np.ascontiguousarray(x), *self.trees, self.classes) / len(self.trees[0])
+
     def __call__(self, x: np.ndarray) -> np.ndarray:
-        return np.log(_votes(np.ascontiguousarray(x), *self.trees, self.classes) + 0.5 / self.classes**0.5)
+        return np.log(self.shares(x) + 0.008 / self.classes**0.5)
 
 
-def fit_forest(x: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> Forest:
+def fit_forest(x: np.ndarray, y: np.ndarray, rng: np.random.Generator, trees: int = 64) -> Forest:
     draws = rng.random(50_021 + 2 * x.shape[1])  # a prime, so that the nodes walk through all of them
-    return Forest(_grow(np.ascontiguousarray(x.T), y, draws, _TREES), int(y.max()) + 1)
+    return Forest(_grow(np.ascontiguousarray(x.T), y, draws, trees), int(y.max()) + 1)

@@ -1,8 +1,10 @@
 """Train recipes on one training set. Its views are learned once, and shared among them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from operator import itemgetter
+from typing import Any
 
 import numpy as np
 
@@ -12,6 +14,8 @@ from boundlib.estimator.models.mixture import subspace
 from boundlib.estimator.recipes import Recipe
 from boundlib.estimator.screening import relevance
 
+Inputs = Mapping[str, Any]
+"""The columns of some rows: "all" on a common scale, "raw" as they came, and perhaps "sparse"."""
 _MOST_USEFUL = 300
 _VIEW_ROWS = 20_000
 _CHUNK = 2048
@@ -29,11 +33,13 @@ _LEARNED: dict[str, tuple[str, Fit]] = {
 class Trained:
     """A fitted recipe. It scores every class, those that it never saw included; with no steps, it abstains."""
 
+    start: str
     steps: tuple[Model, ...]
     seen: np.ndarray
 
-    def __call__(self, x: np.ndarray, rows: np.ndarray | None = None) -> np.ndarray:
-        rows = np.arange(len(x)) if rows is None else rows
+    def __call__(self, inputs: Inputs, rows: np.ndarray | None = None) -> np.ndarray:
+        x = inputs[self.start]
+        rows = np.arange(x.shape[0]) if rows is None else rows
         scores = np.zeros((len(rows), len(self.seen)), np.float32)
         for start in range(0, len(rows) if self.steps else 0, _CHUNK):
             part = x[rows[start : start + _CHUNK]]
@@ -47,34 +53,43 @@ class Trained:
         return scores
 
 
-class Workbench:
+class TrainingSet:
     """`share` scales the recipes' limits on rows, so that a learning curve falls even where a limit binds."""
 
-    def __init__(self, x: np.ndarray, labels: np.ndarray, classes: int, seed: list[int], share: float = 1.0) -> None:
-        self._x, self._seed, self._share = x, seed, share
-        self._seen = np.bincount(labels, minlength=classes) > 0
-        self._y = (self._seen.cumsum() - 1)[labels]
-        self._views: dict[str, tuple[tuple[Model, ...], np.ndarray]] = {"all": ((), x)}
+    def __init__(
+        self, inputs: Inputs, rows: np.ndarray, labels: np.ndarray, seed: list[int], share: float = 1.0
+    ) -> None:
+        self._inputs = inputs
+        self._rows = rows
+        self._seed = seed
+        self._share = share
+        self._seen = np.bincount(labels[rows], minlength=labels.max() + 1) > 0
+        self._y = (self._seen.cumsum() - 1)[labels[rows]]
+        self._views: dict[str, tuple[str, tuple[Model, ...], Any]] = {}
         self._fitted_to_all: set[Fit] = set()
 
     @cached_property
     def _useful(self) -> np.ndarray:
         """Columns in order of relevance: those that pass the screen, or all if most of them do, or none does."""
         rows = self._first(_VIEW_ROWS)
-        evidence = relevance(self._x[rows], self._y[rows])
+        evidence = relevance(self._view("all")[2][rows], self._y[rows])
         passed = (evidence > 0).sum()
         kept = passed if 0 < passed < 0.75 * len(evidence) else len(evidence)
         return np.argsort(-evidence)[: min(kept, _MOST_USEFUL)]
 
-    def _view(self, name: str) -> tuple[tuple[Model, ...], np.ndarray]:
+    def _view(self, name: str) -> tuple[str, tuple[Model, ...], Any]:
+        """The input that it starts from, the steps from there, and the training rows after them."""
+        if name in self._inputs and name not in self._views:
+            self._views[name] = name, (), self._inputs[name][self._rows]
         if name not in self._views:
-            start, learn = _LEARNED.get(name, ("all", None))
-            (steps, x), rows = self._view(start), self._first(_VIEW_ROWS * self._share)
+            before, learn = _LEARNED.get(name, ("all", None))
+            start, steps, x = self._view(before)
+            rows = self._first(_VIEW_ROWS * self._share)
             if learn:
                 step = learn(x[rows], self._y[rows], np.random.default_rng(self._seed))
             else:
                 step = _columns(self._useful[: 12 if name == "strongest" else None])
-            self._views[name] = (*steps, step), np.ascontiguousarray(step(x))
+            self._views[name] = start, (*steps, step), np.ascontiguousarray(step(x))
         return self._views[name]
 
     def _first(self, most: float) -> np.ndarray | slice:
@@ -85,26 +100,34 @@ class Workbench:
 
     def suits(self, recipe: Recipe) -> bool:
         """False also where the screen kept every column, so that the recipe would repeat an earlier one."""
+        if recipe.view == "sparse":
+            return "sparse" in self._inputs
         if len(self._seen) > recipe.classes or len(self._y) < recipe.fewest_rows:
             return False
         if self._seen.sum() < 2:
             return True
-        width = self._view(_LEARNED.get(recipe.view, [recipe.view])[0])[1].shape[1]
-        repeats = recipe.view == "useful" and width == self._x.shape[1] and recipe.fit in self._fitted_to_all
+        width = self._view(_LEARNED.get(recipe.view, [recipe.view])[0])[2].shape[1]
+        repeats = (
+            recipe.view == "useful" and width == self._inputs["all"].shape[1] and recipe.fit in self._fitted_to_all
+        )
         return recipe.columns[0] <= width <= recipe.columns[1] and not repeats
 
     def train(self, recipe: Recipe) -> Trained:
-        if self._seen.sum() < 2:
-            return Trained((), self._seen)
-        self._fitted_to_all |= {recipe.fit} if recipe.view == "all" else set()
+        abstains = Trained("all", (), self._seen)
+        if self._seen.sum() < 2 or (recipe.view == "sparse" and "sparse" not in self._inputs):
+            return abstains
+        if recipe.view == "all":
+            self._fitted_to_all.add(recipe.fit)
         try:
-            (steps, x), rows = self._view(recipe.view), self._first(recipe.rows * self._share)
+            start, steps, x = self._view(recipe.view)
+            rows = self._first(recipe.rows * self._share)
             if recipe.view == "useful" and x.shape[1] > recipe.columns[1]:  # more passed here than in the trial
                 steps = (*steps, _columns(slice(recipe.columns[1])))
                 x = np.ascontiguousarray(steps[-1](x))
-            return Trained((*steps, recipe.fit(x[rows], self._y[rows], np.random.default_rng(self._seed))), self._seen)
+            model = recipe.fit(x[rows], self._y[rows], np.random.default_rng(self._seed))
         except np.linalg.LinAlgError:  # columns too degenerate for this model: the others decide
-            return Trained((), self._seen)
+            return abstains
+        return Trained(start, (*steps, model), self._seen)
 
 
 def _columns(places: np.ndarray | slice) -> Model:

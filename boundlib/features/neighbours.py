@@ -1,0 +1,126 @@
+"""Rows made from other rows: by adding a little noise, or, as SMOTE does, on the line between two."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from boundlib.features.copies import firsts, linked, rich_columns, row_codes
+
+_DIMENSIONS = 32
+_CELL = 8192
+_NEIGHBOURS = 96
+_LARGEST_FAMILY = 32
+_SAMPLE = 100
+_NOTABLE = 0.12
+"""The share of the sampled rows that must look made for the rest to be looked at."""
+_UNLIKELY = 7.0
+"""In nats: a gap among a row's neighbours that one row in fifty shows by chance."""
+
+
+class Neighbourhood:
+    """The distinct rows' measurements, standardised. A random projection keeps lines straight and distances alike."""
+
+    def __init__(self, table: np.ndarray) -> None:
+        self._rng = np.random.default_rng(0)
+        points = table[:, rich_columns(table)]
+        self._codes = row_codes(points) if points.shape[1] else np.zeros(len(table), int)
+        self._rows = firsts(self._codes)
+        points = points[self._rows]
+        points = (points - points.mean(0)) / (points.std(0) + 1e-30)
+        if points.shape[1] > _DIMENSIONS:
+            points = points @ self._rng.standard_normal((points.shape[1], _DIMENSIONS), np.float32)
+        self._points = points
+        self._usable = points.shape[1] > 1 and len(points) > _LARGEST_FAMILY + 8
+
+    def _cells(self, rows: np.ndarray) -> Iterator[np.ndarray]:
+        """Halves of halves, so that the search takes linear time. Few close pairs are parted."""
+        if len(rows) <= _CELL:
+            yield rows
+            return
+        order = np.argsort(self._points[rows] @ self._rng.standard_normal(self._points.shape[1], np.float32))
+        for half in np.array_split(rows[order], 2):
+            yield from self._cells(half)
+
+    def _around(
+        self, asked: np.ndarray, cell: np.ndarray, count: int = _NEIGHBOURS
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """These rows, their neighbours in order of distance, and the steps to those."""
+        others = self._points[cell]
+        apart = np.square(others).sum(1) - 2 * self._points[asked] @ others.T
+        count = min(count, len(cell) - 1)
+        near = cell[np.argpartition(apart, count, axis=1)[:, : count + 1]]
+        steps = self._points[near] - self._points[asked, None]
+        order = np.einsum("ijk,ijk->ij", steps, steps).argsort(1)[:, 1:]
+        return asked, np.take_along_axis(near, order, 1), steps[np.arange(len(asked))[:, None], order]
+
+    @cached_property
+    def _sample(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        cell = next(self._cells(np.arange(len(self._points))))
+        return self._around(self._rng.permutation(cell)[:_SAMPLE], cell)
+
+    def _everywhere(self, count: int = _NEIGHBOURS) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        for cell in self._cells(np.arange(len(self._points))):
+            for asked in np.array_split(cell, len(cell) // 250 + 1):
+                yield self._around(asked, cell, count)
+
+    def families(self, stated: bool) -> np.ndarray | None:
+        """A code for each row, shared by near copies."""
+        if not self._usable:
+            return None
+        reach = _family_reach(np.linalg.norm(self._sample[2], axis=2))
+        if (reach > 0).mean() <= (0 if stated else _NOTABLE):
+            return None
+        usual = np.median(reach[reach > 0])
+        pairs = []
+        for asked, near, steps in self._everywhere():
+            apart = np.linalg.norm(steps, axis=2)
+            which, rank = np.nonzero(apart <= _family_reach(apart).clip(usual, 2 * usual)[:, None])
+            pairs.append([asked[which], near[which, rank]])
+        first, second = np.hstack(pairs)
+        codes = linked(first, second, len(self._points))
+        return codes[self._codes] if stated or np.bincount(codes).max() < 0.1 * len(codes) else None
+
+    def stand_ins(self, labels: np.ndarray, stated: bool) -> np.ndarray | None:
+        """For each row that lies between two of its class, the nearest row of that class that does not; else itself.
+
+        On a grid or a curve, rows of every class lie between others. Synthetic rows leave some class alone.
+        """
+        if not self._usable:
+            return None
+        own = labels[self._rows]
+        sampled = np.bincount(own[self._sample[0]], minlength=own.max() + 1)
+        found = np.bincount(own[self._sample[0]], _between(own, *self._sample), own.max() + 1)
+        rates = found / np.maximum(sampled, 1)
+        topped_up = rates > 4 * (0 if stated else rates[sampled >= min(5, sampled.max())].min())
+        if found[topped_up].sum() <= (0 if stated else _NOTABLE * sampled.sum()):
+            return None
+        made = np.zeros(len(own), bool)
+        nearest = {}
+        for asked, near, steps in self._everywhere(8 * _NEIGHBOURS):  # the far end of a row's line is no near neighbour
+            made[asked] = _between(own, asked, near, steps) & (topped_up | (sampled == 0))[own[asked]]
+            nearest[asked[0]] = asked, near[:, :_NEIGHBOURS].astype(np.int32)
+        source = np.arange(len(own))
+        for asked, near in nearest.values():
+            real = ~made[near] & (own[near] == own[asked, None])
+            chosen = made[asked] & real.any(1)
+            source[asked[chosen]] = near[chosen, real[chosen].argmax(1)]
+        return np.where(made[self._codes], self._rows[source[self._codes]], np.arange(len(labels)))
+
+
+def _family_reach(apart: np.ndarray) -> np.ndarray:
+    """The distance to the last neighbour before a gap too wide for chance, or zero where there is no such gap.
+
+    Among independent rows in m dimensions, j m ln(d[j+1] / d[j]) is exponential with mean one.
+    """
+    steps = np.diff(np.log(apart + 1e-30), axis=1) * np.arange(1, apart.shape[1])
+    gaps = steps[:, :_LARGEST_FAMILY] / (steps[:, _LARGEST_FAMILY:].mean() + 1e-9)
+    return apart[np.arange(len(apart)), gaps.argmax(1)] * (gaps.max(1) > _UNLIKELY)
+
+
+def _between(labels: np.ndarray, asked: np.ndarray, near: np.ndarray, steps: np.ndarray) -> np.ndarray:
+    """Whether two neighbours of a row's class lie opposite each other, more exactly than chance would allow."""
+    ways = steps / (np.linalg.norm(steps.astype(float), axis=2, keepdims=True) + 1e-30)
+    ways *= (labels[near] == labels[asked, None])[..., None]
+    angle = min(1e-5 ** (1 / (steps.shape[2] - 1)), 0.03)
+    return (ways[:, :24] @ ways.transpose(0, 2, 1)).min((1, 2)) < -np.cos(angle)
