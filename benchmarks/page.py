@@ -2,53 +2,31 @@
 
 import os
 import tempfile
-import threading
 import time
 from collections.abc import Iterator
 
 import numpy as np
 from playwright.sync_api import Browser, Page
 
-from benchmarks.visitor import Server, chromium, go_to, leave, serving, settle
-from boundlib.dashboard.examples import example_study
+from benchmarks.visitor import Server, arrival_times, chromium, go_to, leave, peak_memory, serving, settle, timed_page
 from boundlib.data.examples import EXAMPLES
 
 SECTIONS = ["Theory check", "Per-source bounds", "Ensemble gain", "Redundancy", "Pictures"]
 _ONE_CORE = "os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])" if hasattr(os, "sched_setaffinity") else ""
-_NOTE_FIRST_FIGURE = """addEventListener("boundlib-drawn", function look() {
-    if (document.querySelector(".bl-plot .main-svg")) window.firstFigure ??= performance.now();
-    else requestAnimationFrame(look);
-})"""
 
 
-def _arrive(browser: Browser, server: Server) -> tuple[Page, float]:
-    """A visitor with an empty browser cache, and the seconds from their request to their first figure."""
-    time.sleep(10)  # for the server to finish preheating
-    page = browser.new_context(viewport={"width": 1440, "height": 900}).new_page()
-    page.add_init_script(_NOTE_FIRST_FIGURE)
+def _arrive(browser: Browser, server: Server) -> list[float]:
+    """The seconds from a visitor's request to their first figure, and to live controls."""
+    page = timed_page(browser)
+    server.wait_until_warm()
+    start = time.time()
     page.goto(server.url, wait_until="commit")
-    return page, page.wait_for_function("window.firstFigure", polling=250, timeout=120_000).json_value() / 1000
+    seconds = [moment - start for moment in arrival_times(page)]
+    leave(page)
+    return seconds
 
 
-def _first_figure(browser: Browser, server: Server) -> str:
-    times = []
-    for _ in range(3):
-        page, seconds = _arrive(browser, server)
-        times.append(seconds)
-        leave(page)
-    return f"{np.median(times):.1f} s"
-
-
-def _tour(page: Page, server: Server) -> float:
-    """The peak megabytes of the server and its kernels, while a visitor opens every section on every example."""
-    peak, over = server.megabytes(), threading.Event()
-
-    def watch() -> None:
-        nonlocal peak
-        while not over.wait(0.25):
-            peak = max(peak, server.megabytes())
-
-    threading.Thread(target=watch, daemon=True).start()
+def _tour(page: Page) -> None:
     for key in reversed(EXAMPLES):
         go_to(page, "Per-source bounds")
         page.locator("select[name=example]").select_option(key)
@@ -56,22 +34,23 @@ def _tour(page: Page, server: Server) -> float:
         for title in SECTIONS:
             go_to(page, title)
             settle(page)
-    over.set()
-    return peak
+
+
+def first_figure() -> Iterator[tuple[str, str, str]]:
+    with chromium() as browser, serving() as server:
+        first, live = np.median([_arrive(browser, server) for _ in range(5)], axis=0)
+    yield "One visitor's request to their first figure", f"{first:.1f} s", "1 s"
+    yield "And to live controls", f"{live:.1f} s", ""
 
 
 def run() -> Iterator[tuple[str, str, str]]:
-    with chromium() as browser:
-        with tempfile.TemporaryDirectory() as empty:  # so that every example is analysed
-            setup = f"import os\nos.environ['BOUNDLIB_CACHE'] = {empty!r}\nserver.PREHEATED = 0\n"
-            with serving(setup + _ONE_CORE) as server:
-                page, _ = _arrive(browser, server)
-                page.set_default_timeout(300_000)
-                memory = f"{_tour(page, server):,.0f} MB"
-                yield "Peak memory on one core, over every section of every example", memory, "1,000 MB"
-                leave(page)
-        example_study("digits")  # as after the server's first run
-        with serving() as server:
-            yield "Page request to first figure, preheated", _first_figure(browser, server), "2 s"
-        with serving("server.PREHEATED = 0") as server:
-            yield "Page request to first figure, with no preheated kernel", _first_figure(browser, server), "5 s"
+    yield from first_figure()
+    with chromium() as browser, tempfile.TemporaryDirectory() as empty:  # so that every example is analysed
+        setup = f"import os\nos.environ['BOUNDLIB_CACHE'] = {empty!r}\nserver.PREHEATED = 0\n"
+        with serving(setup + _ONE_CORE) as server, peak_memory(server) as sizes:
+            page = timed_page(browser)
+            page.goto(server.url)
+            settle(page)
+            _tour(page)
+            leave(page)
+    yield "Peak memory on one core, over every section of every example", f"{max(sizes):,.0f} MB", "1,000 MB"

@@ -14,6 +14,12 @@ import psutil
 from playwright.sync_api import Browser, Page, sync_playwright
 
 PATIENCE = 180  # seconds
+_NOTE_TIMES = """(function look() {
+    const painted = (name) => requestAnimationFrame(() => (window[name] ??= Date.now()));
+    if (document.querySelector(".bl-plot .main-svg")) painted("firstFigure");
+    if (document.querySelector("[data-widget]:not([style]) .bl-plot .main-svg")) painted("liveFigure");
+    if (!window.liveFigure) setTimeout(look, window.firstFigure ? 100 : 20);
+})()"""
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,16 @@ class Server:
             with suppress(psutil.Error):
                 found += [child] if "ipykernel_launcher" in child.cmdline() else child.children()
         return found
+
+    def wait_until_warm(self) -> None:
+        """Until a kernel is waiting, and nothing has worked for two seconds."""
+
+        def resting() -> bool:
+            before = cpu_seconds(self.process)
+            time.sleep(2)
+            return cpu_seconds(self.process) - before < 0.05
+
+        until(lambda: self.kernels() and resting())
 
     def megabytes(self) -> float:
         """The memory of the server and all that it started, with shared pages counted once if the system can tell."""
@@ -84,6 +100,20 @@ def chromium() -> Iterator[Browser]:
     path = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
+
+
+def timed_page(browser: Browser) -> Page:
+    """A new visitor with an empty browser cache, for `arrival_times`."""
+    page = browser.new_context(viewport={"width": 1440, "height": 900}).new_page()
+    page.set_default_timeout(PATIENCE * 1000)
+    page.add_init_script(f"if (location.host) {_NOTE_TIMES}")
+    return page
+
+
+def arrival_times(page: Page) -> tuple[float, float]:
+    """When, by `time.time()`, the page painted its first figure, and its first that follows the controls."""
+    first, live = page.wait_for_function("window.liveFigure && [firstFigure, liveFigure]", polling=500).json_value()
+    return first / 1000, live / 1000
 
 
 def settle(page: Page) -> None:
