@@ -124,9 +124,9 @@ def upload(page: Page, folder: Path) -> None:
     rows = [f"K{code},{draw.gauss():.3f},{draw.gauss():.3f},{('well', 'ill')[code % 2]}" for code in codes]
     (folder / "visits.csv").write_text("\n".join(["code,pulse,weight,label", *rows]))
     go_to(page, "Your data")
-    page.locator("input[type=file]").first.set_input_files(folder / "visits.csv")
+    page.locator(".bl-upload:visible input[name=files]").first.set_input_files(folder / "visits.csv")
     page.get_by_role("button", name="Analyse").click()
-    verdict, question = page.locator(".bl-result .bl-answer").first, page.locator(".bl-question:visible")
+    verdict, question = page.locator(".bl-result .bl-answer").first, page.locator(".bl-doubt:visible")
     expect(question).to_contain_text("code")
     settle(page)
     before = verdict.inner_text()
@@ -170,9 +170,12 @@ def rehearse(folder: Path, unlock: list[str]) -> None:
         page.goto(server.url)
         settle(page)
         check(page, f"the first page, in {time.monotonic() - start:.1f} s")
-        tour(page)
-        upload(page, folder)
-        pause(page, server)
+        try:
+            tour(page)
+            upload(page, folder)
+            pause(page, server)
+        finally:
+            page.screenshot(path=folder / "last.png", full_page=True)
         leave(page)
         until(lambda: not server.kernels())
     assert not faults, faults
@@ -182,7 +185,7 @@ def rehearse(folder: Path, unlock: list[str]) -> None:
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--folder", type=Path, help="keep the environment and the server's log here, and reuse them")
+    parser.add_argument("--folder", type=Path, help="keep the environment, the log and a last screenshot here")
     parser.add_argument("--unlock", nargs="+", default=[], metavar="PACKAGE", help="those that your mirror lacks")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:

@@ -25,7 +25,7 @@ function showStill(still) {
 
 // The widget is laid out unseen, and takes over once it has drawn, so that nothing blinks.
 async function replaceStill(still, place) {
-  Object.assign(place.style, { position: "absolute", inset: "0 0 auto", opacity: 0, pointerEvents: "none" });
+  Object.assign(place.style, { position: "absolute", inset: "0 0 auto", visibility: "hidden" });
   await new Promise((resolve) => {
     place.addEventListener("boundlib-drawn", () => requestAnimationFrame(() => setTimeout(resolve)));
     setTimeout(resolve, 5000);
