@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import pandas as pd
 
 from boundlib.data import roles
-from boundlib.data.assembly import feature_columns
-from boundlib.data.joining import Rows, match_by_key
+from boundlib.data.arranging import arranged
+from boundlib.data.joining import key_columns
 from boundlib.data.labels import as_name, counted
 from boundlib.data.names import says_id
-from boundlib.data.tables import Table, arranged
+from boundlib.data.sources import feature_columns
+from boundlib.data.tables import Table
 from boundlib.plots.style import Json
 from boundlib.plots.view import table_html
 
@@ -34,8 +35,8 @@ def describe(tables: Sequence[Table], join: str | None) -> Json:
         for name, (table, column) in feature_columns(seen).items()
     ]
     label, why = roles.guess_label(seen)
-    matches = [match_by_key(Rows.of(seen[0]), table) for table in seen[1:] if not join]
-    keys = {name for match in matches for name in (match.keys if match else ("",))}
+    shared = [name for name in key_columns(seen[0]) if all(name in key_columns(table) for table in seen)]
+    keys = [name for name in shared if says_id(name)] if len(seen) > 1 and not join else []
     return {
         "files": [_preview(table) for table in seen],
         "several": len(tables) > 1,

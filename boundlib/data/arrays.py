@@ -1,65 +1,62 @@
-"""NumPy and Parquet files. Their stated sizes are checked before any memory is taken."""
+"""Arrays and sparse matrices as tables."""
 
-import io
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from boundlib.data import limits
+from boundlib.data.frames import is_sparse
 from boundlib.data.labels import quoted
-from boundlib.data.tables import Table, from_frame, tidy
+from boundlib.data.tables import Table, tidy
 from boundlib.errors import InputError
 
 
-def from_parquet(name: str, data: bytes) -> Table:
-    import pyarrow
-    import pyarrow.parquet
+def from_arrays(arrays: Mapping[str, Any]) -> list[Table]:
+    """The arrays that describe the rows. Single numbers and short lists (names of classes or columns) do not.
 
-    file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(data))
-    limits.check_shape(file.metadata.num_rows, file.metadata.num_columns, "it")
-    groups = [file.metadata.row_group(at) for at in range(file.num_row_groups)]
-    limits.CELLS.check(sum(group.column(at).num_values for group in groups for at in range(group.num_columns)), "it")
-    if nested := [field.name for field in file.schema_arrow if pyarrow.types.is_struct(field.type)]:
-        raise InputError(f"{quoted(nested)} holds records, not single values; flatten it or drop it")
-    return from_frame(name, file.read().to_pandas())
-
-
-def read_array(data: bytes) -> np.ndarray:
-    """The array in a .npy file, which is never unpickled."""
-    stream = io.BytesIO(data)
-    first = np.lib.format.read_magic(stream) == (1, 0)
-    shape, _, dtype = (np.lib.format.read_array_header_1_0 if first else np.lib.format.read_array_header_2_0)(stream)
-    if dtype.hasobject:
-        raise InputError("it holds pickled objects, which could run code; save it with .astype(float) or .astype(str)")
-    if np.prod(shape, dtype=float) * dtype.itemsize > len(data):
-        raise InputError("it is cut short; save it again")
-    return np.load(io.BytesIO(data), allow_pickle=False)
-
-
-def from_arrays(arrays: dict[str, np.ndarray]) -> list[Table]:
-    """Single numbers, and lists shorter than every matrix (names of classes or columns), describe no rows."""
-    rows = min((len(array) for array in arrays.values() if array.ndim > 1), default=1)
-    others = [name for name, array in arrays.items() if array.ndim < 2 and (not array.ndim or array.size < rows / 2)]
-    tables = [from_array(name, array) for name, array in arrays.items() if name not in others or others == list(arrays)]
-    notes = (f"Passed over {quoted(others)}, as not a value for each row.",) if others else ()
-    return [replace(tables[0], notes=(*notes, *tables[0].notes)), *tables[1:]]
+    The rows are the length that most arrays have. Where that is an array's last axis alone, as in MATLAB, it is turned.
+    """
+    shapes = {name: np.shape(array) for name, array in arrays.items()}
+    lengths = [shape[0] for shape in shapes.values() if shape] or [1]
+    rows = max(sorted(lengths, reverse=True), key=lambda count: sum(count in shape for shape in shapes.values()))
+    others = [name for name, shape in shapes.items() if len(shape) < 2 and sum(shape) < rows / 2]
+    turned = [name for name, shape in shapes.items() if shape[:1] != shape[-1:] == (rows,)]
+    tables = [
+        from_array(
+            name,
+            array.transpose(np.roll(range(array.ndim), 1).tolist() if array.ndim > 2 else None)
+            if name in turned
+            else array,
+        )
+        for name, array in arrays.items()
+        if name not in others
+    ]
+    if not tables:
+        raise InputError("it holds no table")
+    remarks = {
+        "Passed over {}, as not a value for each row.": others,
+        "Turned {}, to have a row for each object.": turned,
+    }
+    return [tables[0].noting(*(text.format(quoted(names)) for text, names in remarks.items() if names)), *tables[1:]]
 
 
-def from_array(name: str, array: np.ndarray) -> Table:
+def from_array(name: str, array: Any) -> Table:
     if array.dtype.names:
-        return from_frame(name, pd.DataFrame(array))
+        return tidy(name, pd.DataFrame(array), array.dtype.names)
     if array.dtype.kind == "c" or not 0 < array.ndim <= 4:
         raise InputError(f"an array of {array.dtype} with shape {array.shape} is not a table or a stack of pictures")
-    limits.ROWS.check(len(array), "it")
-    if array.ndim > 2:
-        return Table(name, pd.DataFrame(index=range(len(array))), block=array)
+    limits.ROWS.check(array.shape[0], "it")
+    if array.ndim > 2 or is_sparse(array):
+        return Table(
+            name, pd.DataFrame(index=range(array.shape[0])), block=array.tocsr() if is_sparse(array) else array
+        )
     one_hot = array.ndim == 2 and name.casefold() in ("y", "label", "labels") and array.shape[1] > 1
     if one_hot and np.isin(array, (0, 1)).all() and (array.sum(axis=1) == 1).all():
         array = array.argmax(axis=1)
     array = array.astype(str if array.dtype.kind == "S" else array.dtype.newbyteorder("="), copy=False)
-    array = array.reshape(len(array), -1 if array.size else 0)
-    array = array.view(np.uint8) if array.dtype == bool and array.shape[1] > 1 else array
-    limits.check_shape(*array.shape, "it")
-    names = [name] if array.shape[1] == 1 else [f"{name} {at}" for at in range(1, array.shape[1] + 1)]
-    return replace(tidy(name, pd.DataFrame(array), names), has_header=False)
+    cells = pd.DataFrame(array.reshape(len(array), -1 if array.size else 0))
+    names = [name] if cells.shape[1] == 1 else [f"{name} {at + 1}" for at in cells.columns]
+    return replace(tidy(name, cells, names), has_header=False)

@@ -1,22 +1,22 @@
 """Tables that describe the same rows, brought into line and cut into labels, groups and sources."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from fnmatch import fnmatchcase
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from boundlib.data import roles
-from boundlib.data.dataset import Dataset, Distances, Votes
-from boundlib.data.joining import Match, Rows, check_no_key_is_missed, match_by_key, repeated_key
-from boundlib.data.labels import as_name, class_names, clean_labels, counted, match_classes, quoted
-from boundlib.data.tables import Table, find_column, unique_names
-from boundlib.errors import InputError
+from boundlib.data import limits
+from boundlib.data.dataset import Dataset
+from boundlib.data.joining import Match, Repair, key_columns, match_rows, repeated_key
+from boundlib.data.labels import as_name, class_names, clean_labels, counted, match_classes, merge_spellings
+from boundlib.data.numbers import has_fractions
+from boundlib.data.sources import Columns, Place, Positions, aligned, feature_columns, make_source, plan_sources, taken
+from boundlib.data.tables import Table
+from boundlib.errors import InputError, Option
 
-_LEFT_OUT = {"index": "the file's index", "empty": "empty"}
+_IN_ORDER = "if the rows are in the same order, give ", Option("join", "row")
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,57 +27,23 @@ class Loaded(Dataset):
     files: tuple[str, ...] = field(default=(), repr=False)
     options: Mapping[str, Any] = field(default_factory=dict, repr=False)
     """The keywords with which `load` reads the files this way again."""
-    file_rows: Rows | None = field(default=None, repr=False)
-    kept: Any = field(default=None, repr=False)
-    """The position of each row among the `file_rows`."""
+    table: Table | None = field(default=None, repr=False)
+    """The table that has a row for each object."""
+    kept: np.ndarray | None = field(default=None, repr=False)
+    """The position of each row in that table."""
 
 
-class Place(NamedTuple):
-    """Where a column is."""
-
-    table: Table
-    column: str
-
-
-@dataclass(frozen=True)
-class Choice:
+class Choice(NamedTuple):
     """What the user said about the columns, as in `load`."""
 
     label: str | None
     group: str | None
     key: str | None
-    sources: Mapping[str, Sequence[str] | str] | None
+    counts: str | None
+    sources: Mapping[str, Columns] | None
     ignored: Sequence[Place]
     kinds: Mapping[str, str]
     join: str | None
-
-
-def feature_columns(tables: Sequence[Table]) -> dict[str, Place]:
-    """Every column under a name of its own: 'file: column' where several files have it."""
-    places = [Place(table, column) for table in tables if table.block is None for column in table.frame.columns]
-    times = Counter(place.column for place in places)
-    return {
-        column if times[column] == 1 else f"{table.name}: {column}": Place(table, column) for table, column in places
-    }
-
-
-def select(wanted: Sequence[str] | str, places: Mapping[str, Place], role: str) -> list[Place]:
-    """The columns meant by names, positions, patterns ('bill_*'), ranges ('3:8'), lists ('a,b') or a file's name."""
-    names = list(places)
-    found: list[Place] = []
-    for item in map(str, [wanted] if isinstance(wanted, str | int) else wanted):
-        if item in places:
-            found.append(places[item])
-        elif some := [
-            at for name, at in places.items() if item in (at.column, at.table.name) or fnmatchcase(name, item)
-        ]:
-            found += some
-        elif "," in item:
-            found += select([part.strip() for part in item.split(",") if part.strip()], places, role)
-        else:
-            ends = [names.index(find_column(names, end, role)) for end in item.split(":", 1)]
-            found += [places[name] for name in names[min(ends) : max(ends) + 1]]
-    return list(dict.fromkeys(found))
 
 
 def assemble(tables: Sequence[Table], choice: Choice) -> Loaded:
@@ -85,181 +51,144 @@ def assemble(tables: Sequence[Table], choice: Choice) -> Loaded:
 
     The main table is the first that has the label, unless another has several rows for each of its rows.
     """
-    labelled = next((table for table in tables if choice.label in table.frame), tables[0])
-    main, link = (None if choice.join else repeated_key(tables, choice.key)) or (labelled, choice.key)
-    rows = Rows.of(main, link)
     notes: list[str] = []
+    labelled = next((table for table in tables if choice.label in table.frame), tables[0])
+    main, link = (None if choice.join else repeated_key(tables, choice.key)) or (labelled, None)
     labelled = main if choice.label in main.frame else labelled
-    at = np.arange(rows.count) if labelled is main else _match(rows, main, labelled, choice).positions
-    labels, kept = _labels(labelled, choice.label, at, notes)
     if labelled is not main and not choice.group:
-        choice = replace(choice, group=link)
+        choice = choice._replace(group=link)
         notes.append(f"Rows with the same {link!r} share one label, so they were taken as a group.")
-    positions = {main: kept}
-    spent = {Place(table, role) for table in tables for role in (choice.label, choice.group, choice.key) if role}
-    in_order = []
-    for table in (table for table in tables if table is not main):
-        match = _match(rows, main, table, choice)
-        positions[table] = match.positions[kept]
-        _check_labels(main, table, labels, positions[table], choice.label, match)
-        if not match.keys:
-            in_order.append(table.name)
-            continue
-        spent |= {Place(main, match.keys[0]), Place(table, match.keys[1])}
-        notes += match.notes(rows, table)
+    matches = {main: Match(np.arange(len(main.frame)))}
+    matches |= {
+        table: _match(main, table, link if link in table.frame else choice.key, choice)
+        for table in tables
+        if table is not main
+    }
+    everywhere = {table: match.positions for table, match in matches.items()}
+    labels, kept = _labels(choice, everywhere, notes)
+    classes = [] if labels is None else class_names(pd.unique(labels))
+    positions = {table: at[kept] for table, at in everywhere.items()}
+    spent = {
+        Place(table, name)
+        for table in tables
+        for name in (choice.label, choice.group, choice.key, choice.counts)
+        if name
+    }
+    for table, match in list(matches.items())[1:]:
+        if choice.label and choice.label in table.frame and table is not labelled:
+            _check_labels(main, table, labels, positions[table], choice.label, match)
+        spent |= {Place(each, name) for each, name in zip((main, table), match.keys, strict=False)}
+        notes += match.notes(main, table) or [f"Matched {table.name!r} to {main.name!r} row by row."]
         if missing := int((positions[table] < 0).sum()):
             notes.append(f"{table.name!r} has nothing for {counted(missing, 'row')}, which became gaps.")
-    if in_order:
-        notes.append(f"Matched {quoted(in_order)} to {main.name!r} row by row.")
-
-    sources = {}
-    plan, unused = _plan(tables, choice, spent, notes)
-    for name, places in plan.items():
-        if isinstance(places, Table):
-            _need_all(places, positions[places])
-            sources[name] = places.block[positions[places]]
-        else:
-            sources[name] = _source(name, places, positions, labels, choice.kinds.get(name), notes)
-    if not sources:
-        raise InputError("there is nothing but the label; add columns or files of features")
-    groups = _groups(tables, choice.group, positions, notes) if choice.group else None
-    left = _aligned(_by_table(unused), positions) if unused and groups is None else None
-    return Loaded("", sources, labels, groups, tuple(notes), unused=left, label=choice.label, file_rows=rows, kept=kept)
-
-
-def _labels(table: Table, label: str | None, at: np.ndarray, notes: list[str]) -> tuple[Any, np.ndarray]:
-    if label is None:
-        return None, np.arange(len(at))
-    labels, merged = clean_labels(_taken(table.written(label), at), f"the label {label!r}")
-    kept = np.flatnonzero(pd.notna(labels))
-    if not len(kept):
-        raise InputError(f"the label {label!r} is empty; choose another column")
-    if len(kept) < len(labels):
-        merged.append(f"Left out {counted(len(labels) - len(kept), 'row')} with no label (blank, ? or NA).")
-    notes += merged
-    return labels[kept], kept
-
-
-def _match(rows: Rows, main: Table, table: Table, choice: Choice) -> Match:
-    both_pictures = main.block is not None and table.block is not None
-    match = None if choice.join == "row" or both_pictures else match_by_key(rows, table, choice.key)
-    if match is None and choice.join != "row" and not both_pictures:
-        check_no_key_is_missed(rows, table, choice.key, "join by 'row'")
-    if match is None and len(table.frame) != rows.count:
-        counts = f"{main.name!r} has {counted(rows.count, 'row')} and {table.name!r} has {len(table.frame):,}"
-        raise InputError(f"{counts}; {_repair(main, table, choice.label)}")
-    in_folders = [each.name for each in (main, table) if each.block is not None and "picture" in each.frame]
-    if match is None and len(in_folders) == 1 and choice.join is None:
-        raise InputError(f"nothing says which row is which picture of {in_folders[0]!r}; add a column of file names")
-    return match or Match(np.arange(rows.count))
-
-
-def _repair(main: Table, table: Table, label: str | None) -> str:
-    repair = "name a key column that both have"
-    if set(main.frame.columns) == set(table.frame.columns):
-        repair += ", or join by 'stack' if they are parts of one table"
-    return repair + ", or join by 'class' if they hold different objects of the same classes" * (label in table.frame)
-
-
-def _check_labels(main: Table, table: Table, labels: Any, at: np.ndarray, label: str | None, match: Match) -> None:
-    """Two files that both have the label must agree on it, or their rows are not the same rows."""
-    if label is None or label not in table.frame:
-        return
-    classes = class_names(labels)
-    theirs = table.written(label).iloc[at]
-    differ = (match_classes(theirs, classes) != match_classes(labels, classes)) & (at >= 0) & theirs.notna().to_numpy()
-    if differ.any():
-        repair = "keep the label in one file only" if match.keys else _repair(main, table, label)
-        if match.keys and set(main.frame.columns) == set(table.frame.columns):
-            repair = f"if they are parts of one table, in each of which {match.keys[0]!r} starts again, join by 'stack'"
-        rows = counted(int(differ.sum()), "row")
-        raise InputError(f"{main.name!r} and {table.name!r} give {rows} different labels; {repair}")
-
-
-def _plan(
-    tables: Sequence[Table], choice: Choice, spent: set[Place], notes: list[str]
-) -> tuple[dict[str, list[Place] | Table], list[Place]]:
-    """The columns of each source, or the table whose block it is; and the numbers and text that are in none."""
-    places = feature_columns(tables)
-    ignored = set(choice.ignored)
-    free = {name: place for name, place in places.items() if place not in spent}
-    usable = {place for place in free.values() if place.table.kind(place.column) not in _LEFT_OUT} - ignored
-    plan: dict[str, list[Place] | Table] = {}
-    for name, wanted in (choice.sources or {}).items():
-        plan[as_name(name)] = [at for at in select(wanted, places, f"part of {name!r}") if at in usable]
-        if not plan[as_name(name)]:
-            raise InputError(f"the source {name!r} has no column of features; the label, group and key cannot be used")
-    for table in tables:
-        if table.block is not None:
-            plan[unique_names([*plan, table.name])[0][-1]] = table
-        elif not choice.sources and (own := [at for at in free.values() if at.table is table and at in usable]):
-            plan[table.name] = own
-    used = {place for part in plan.values() if isinstance(part, list) for place in part}
-    reasons: dict[str, list[str]] = {}
-    for name, (table, column) in free.items():
-        if Place(table, column) not in used:
-            reasons.setdefault(_LEFT_OUT.get(table.kind(column), "in no source"), []).append(name)
-        elif column in table.columns and table.columns[column].note:
-            notes.append(f"In {name!r}, {table.columns[column].note}.")
-    notes += [f"Left out {quoted(names)}, as {reason}." for reason, names in reasons.items()]
-    return plan, [at for at in free.values() if at not in used and at.table.kind(at.column) in ("numbers", "text")]
-
-
-def _by_table(places: list[Place]) -> dict[Table, pd.DataFrame]:
-    return {
-        table: table.frame[[place.column for place in places if place.table is table]]
-        for table in dict.fromkeys(place.table for place in places)
+    plan = plan_sources(tables, choice.sources, spent, choice.ignored, notes)
+    sources = {
+        name: make_source(name, places, positions, labels, classes, choice.kinds.get(name), notes)
+        for name, places in plan.items()
     }
+    used = {place for places in plan.values() if isinstance(places, list) for place in places}
+    left = {
+        at.column: at
+        for at in reversed(feature_columns(tables).values())
+        if at not in used
+        and at.column not in (choice.label, choice.counts)
+        and at.table.kind(at.column) in ("numbers", "text")
+    }
+    return Loaded(
+        "",
+        sources,
+        labels,
+        _groups(choice.group, positions, notes) if choice.group else None,
+        tuple(notes),
+        rows_are="independent" if choice.counts else None,
+        unused=aligned([*reversed(left.values())], positions) if left else None,
+        label=choice.label,
+        table=main,
+        kept=kept,
+    )
 
 
-def _aligned(parts: dict[Table, pd.DataFrame], positions: dict[Table, np.ndarray]) -> pd.DataFrame:
-    """The parts side by side, with their rows brought into line."""
-    frame = pd.concat([_taken(part, positions[table]) for table, part in parts.items()], axis=1)
-    return frame.set_axis(unique_names(list(frame.columns))[0], axis=1).set_axis(positions[next(iter(positions))])
+def _column(name: str, positions: Positions, written: bool = True) -> pd.Series:
+    table = next(table for table in positions if name in table.frame)
+    return taken(table.written(name) if written else table.frame[name], positions[table])
 
 
-def _source(
-    name: str, places: list[Place], positions: dict[Table, np.ndarray], labels: Any, kind: str | None, notes: list[str]
-) -> Any:
-    parts = _by_table(places)
-    table, first = next(iter(parts.items()))
-    if kind == "distances" or (kind is None and len(parts) == 1 and roles.are_distances(first)):
-        if first.shape[0] != len(places) or not roles.is_numeric(first):
-            raise InputError(f"{name!r} is {len(first):,} by {len(places):,}; distances are a square of numbers")
-        _need_all(table, positions[table])
-        notes += [f"Read {name!r} as a matrix of distances."] * (kind is None)
-        return Distances(first.to_numpy()[np.ix_(positions[table], positions[table])])
-    frame = _aligned(parts, positions)
-    if labels is None:
-        frame = frame.loc[:, frame.columns.isin(roles.without_keys(table))]
-        notes.append(f"There is no label, so {name!r} was read as votes or probabilities for {quoted(frame.columns)}.")
-        return Votes(frame, list(frame.columns) if table.has_header else [str(at) for at in range(frame.shape[1])])
-    classes = None if kind == "features" else roles.vote_classes(frame, labels, table.has_header)
-    if kind == "votes" and classes is None:
-        raise InputError(f"the votes {name!r} need one column of numbers for each of {quoted(class_names(labels))}")
-    if classes and (kind or roles.are_votes(frame, labels, classes)):
-        notes.append(f"Read {name!r} as votes or probabilities for {quoted(classes)}, in that order.")
-        return Votes(frame, classes)
-    return frame
-
-
-def _taken(part: Any, at: np.ndarray) -> Any:
-    """Rows by position, with gaps at -1, and with no copy where nothing moves."""
-    return part if np.array_equal(at, np.arange(len(part))) else part.reindex(at).reset_index(drop=True)
-
-
-def _need_all(table: Table, at: np.ndarray) -> None:
-    if missing := int((at < 0).sum()):
-        raise InputError(
-            f"{table.name!r} has nothing for {counted(missing, 'labelled row')}; remove them from the table"
+def _labels(choice: Choice, positions: Positions, notes: list[str]) -> tuple[Any, np.ndarray]:
+    """The labels, and the position of each in the main table. A row comes as often as its count says."""
+    kept = next(iter(positions.values()))
+    labels = None
+    if choice.label is not None:
+        written = _column(choice.label, positions)
+        labels, merged = clean_labels(written, f"the label {choice.label!r}")
+        notes += merged
+        if not len(kept := np.flatnonzero(written.notna())):
+            raise InputError(f"the label {choice.label!r} is empty; choose another column")
+        if len(kept) < len(labels):
+            notes.append(f"Left out {counted(len(labels) - len(kept), 'row')} with no label (blank, ? or NA).")
+        if written.eq("NA").any():
+            notes.append("'NA' was taken for a class, as the others are codes like it. Blank it if it means no label.")
+    if choice.counts is not None:
+        counts = _column(choice.counts, positions, written=False).iloc[kept]
+        if counts.dtype.kind not in "iuf" or has_fractions(counts) or not (counts >= 0).all() or not counts.any():
+            raise InputError(f"the count {choice.counts!r} must hold a whole number of 0 or more in every row")
+        limits.check_shape(
+            counts.astype(float).sum(), sum(table.frame.shape[1] for table in positions), "the data, once counted out,"
         )
+        kept = np.repeat(kept, counts.astype(int))
+        notes.append(
+            f"Each row was repeated as often as {choice.counts!r} says, which makes {counted(len(kept), 'row')}."
+        )
+    return None if labels is None else labels[kept], kept
 
 
-def _groups(tables: Sequence[Table], group: str, positions: dict[Table, np.ndarray], notes: list[str]) -> np.ndarray:
-    table = next(table for table in tables if group in table.frame)
-    values = table.frame[group] if table.kind(group) == "text" else table.written(group)
-    codes, distinct = pd.factorize(_taken(values, positions[table]))
+def _match(main: Table, table: Table, key: str | None, choice: Choice) -> Match:
+    in_folders = [each.name for each in (main, table) if each.block is not None and "picture" in each.frame]
+    if choice.join != "row" and len(in_folders) < 2 and (match := match_rows(main, table, key, _IN_ORDER)):
+        return match
+    for first, second in (main, table), (table, main):
+        if len(first.frame) != len(second.frame) and any(
+            first.written(name).map(as_name).isin(second.frame.columns).mean() > 0.5 for name in key_columns(first)
+        ):
+            raise InputError(
+                f"{second.name!r} is transposed: the rows of {first.name!r} are its columns; swap its axes"
+            )
+    if len(table.frame) != len(main.frame):
+        counts = f"{main.name!r} has {counted(len(main.frame), 'row')} and {table.name!r} has {len(table.frame):,}; "
+        raise InputError(counts, *_repair(main, table, choice.label))
+    if len(in_folders) == 1 and choice.join is None:
+        raise InputError(f"nothing says which row is which picture of {in_folders[0]!r}; add a column of file names")
+    return Match(np.arange(len(main.frame)))
+
+
+def _repair(main: Table, table: Table, label: str | None) -> Repair:
+    repair: Repair = "name a column that both have with ", Option("key")
+    if set(main.frame.columns) == set(table.frame.columns):
+        repair += "; if they are parts of one table, give ", Option("join", "stack")
+    if label in table.frame:
+        repair += "; if they hold different objects of the same classes, give ", Option("join", "class")
+    return repair
+
+
+def _check_labels(main: Table, table: Table, labels: Any, at: np.ndarray, label: str, match: Match) -> None:
+    """Two files that both have the label must agree on it, or their rows are not the same rows."""
+    classes = class_names(labels)
+    theirs = taken(table.written(label), at)
+    if differ := ((match_classes(theirs, classes) != match_classes(labels, classes)) & theirs.notna()).sum():
+        repair = ("keep the label in one file only",) if match.keys else _repair(main, table, label)
+        if match.keys and set(main.frame.columns) == set(table.frame.columns):
+            repair = (
+                f"if they are parts of one table, in each of which {match.keys[0]!r} starts again, give ",
+                Option("join", "stack"),
+            )
+        raise InputError(f"{main.name!r} and {table.name!r} give {counted(differ, 'row')} different labels; ", *repair)
+
+
+def _groups(group: str, positions: Positions, notes: list[str]) -> np.ndarray:
+    codes, distinct = pd.factorize(_column(group, positions))
+    if distinct.dtype.kind == "O":  # a slip of case would part one patient's rows
+        merged, _ = merge_spellings(distinct.tolist(), np.bincount(codes[codes >= 0], minlength=len(distinct)))
+        codes = np.append(pd.factorize(pd.Index(merged))[0], -1)[codes]
     if alone := int((codes < 0).sum()):
         notes.append(f"With no value in the group {group!r}, {counted(alone, 'row')} counted as separate groups.")
-        codes[codes < 0] = len(distinct) + np.arange(alone)
+        codes[codes < 0] = codes.max() + 1 + np.arange(alone)
     return codes

@@ -51,7 +51,8 @@ def read_column(cells: pd.Series, decimal: str = ".") -> Column:
     if cells.dtype.kind == "m":
         return Column(cells.dt.total_seconds(), "numbers", note="durations were read as seconds")
     if cells.dtype.kind in "biuf":
-        return Column(pd.Series(cells.to_numpy(float, na_value=np.nan), cells.index), "numbers")
+        numbers = pd.Series(cells.to_numpy(float, na_value=np.nan), cells.index)
+        return Column(numbers, "numbers" if numbers.count() else "empty")
     codes, texts = distinct_texts(cells, decimal)
     if not len(texts):
         return Column(pd.Series(np.nan, cells.index), "empty")
@@ -78,11 +79,9 @@ def read_column(cells: pd.Series, decimal: str = ".") -> Column:
 def distinct_texts(cells: pd.Series, decimal: str = ".", keep_na: bool = False) -> tuple[np.ndarray, pd.Index]:
     """Each row's place among the distinct texts, or -1 for a gap; and those texts, without stray spaces."""
     codes, found = pd.factorize(cells)
-    if found.inferred_type != "string":
+    if found.inferred_type != "string" or pc.any(pc.match_substring_regex(pa.array(found), _UNTIDY)).as_py():
         names = [as_name(cell).replace(".", decimal) if isinstance(cell, float) else as_name(cell) for cell in found]
-        found = pd.Index(names, dtype=object)
-    if found.dtype == object or pc.any(pc.match_substring_regex(pa.array(found), _UNTIDY)).as_py():
-        places, found = pd.factorize(pd.Index([as_name(text) for text in found]))
+        places, found = pd.factorize(pd.Index(names, dtype=str))
         codes = np.append(places, -1)[codes]
     lower = pc.utf8_lower(pa.array(found, pa.large_string()))
     gaps = np.array(pc.is_in(lower, pa.array(GAPS, pa.large_string())), bool)

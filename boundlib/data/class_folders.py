@@ -10,15 +10,9 @@ from boundlib.data import limits
 from boundlib.data.labels import class_names, folded, quoted
 from boundlib.errors import InputError
 
-_SYSTEM = {"__macosx", "thumbs.db", "desktop.ini", "@eadir", "$recycle.bin"}
 _SPLITS = {"train", "training", "val", "valid", "validation", "dev", "test", "testing"}
 
 _Parts = dict[str, tuple[str, ...]]  # for each path, the part of it that is still to be read
-
-
-def is_hidden(path: str) -> bool:
-    """True for what an operating system leaves behind: dot files, thumbnails and the like."""
-    return any(part.startswith(".") or part.casefold() in _SYSTEM for part in PurePosixPath(path).parts)
 
 
 def is_flat(paths: Iterable[str]) -> bool:
@@ -32,19 +26,15 @@ def _is_split(folder: str) -> bool:
     return re.sub(r"[ _-]?(images?|imgs?|set|data|\d+)$", "", folded(folder)) in _SPLITS
 
 
-def sort_into_classes(paths: Iterable[str], name: str, top_is_source: bool) -> tuple[pd.DataFrame, list[str]]:
-    """A row of `source`, `label`, `object` and `path` for each picture, and notes on how the folders were read.
+def sort_into_classes(paths: Iterable[str], name: str) -> tuple[pd.DataFrame, list[str]]:
+    """A row of `source`, `class` and `picture` (its path) for each picture, and notes on how the folders were read.
 
     Folders that wrap everything, and splits such as train and test, say nothing and are skipped. The next level
     names the classes, unless it is a few folders that hold the same many folders: those are sources.
     """
-    parts = {path: PurePosixPath(path).parts for path in sorted(paths)}
     notes: list[str] = []
-    if top_is_source:
-        trees = _by_top(parts)
-    else:
-        parts = _unwrapped(parts, notes)
-        trees = _by_top(parts) if _holds_sources(parts) else {name: parts}
+    parts = _unwrapped({path: PurePosixPath(path).parts for path in sorted(paths)}, notes)
+    trees = _by_top(parts) if _holds_sources(parts) else {name: parts}
     limits.SOURCES.check(len(trees), repr(name))
     rows = []
     for source, tree in trees.items():
@@ -54,9 +44,8 @@ def sort_into_classes(paths: Iterable[str], name: str, top_is_source: bool) -> t
         if any(len(rest) > 2 for rest in tree.values()):
             notes.append(f"In {source!r}, folders inside a class's folder count as that class.")
         rank = {label: place for place, label in enumerate(class_names(rest[0] for rest in tree.values()))}
-        for path, (label, *rest) in sorted(tree.items(), key=lambda item: rank[item[1][0]]):
-            rows.append((source, label, PurePosixPath(*rest).with_suffix("").as_posix(), path))
-    return pd.DataFrame(rows, columns=["source", "label", "object", "path"], dtype=object), notes
+        rows += [(source, tree[path][0], path) for path in sorted(tree, key=lambda path: rank[tree[path][0]])]
+    return pd.DataFrame(rows, columns=["source", "class", "picture"], dtype=object), notes
 
 
 def _by_top(parts: _Parts) -> dict[str, _Parts]:

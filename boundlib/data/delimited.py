@@ -10,20 +10,29 @@ from itertools import zip_longest
 from typing import Any
 
 import chardet
+import clevercsv
 import pandas as pd
+import pyarrow.compute as pc
 
 from boundlib.data import limits
 from boundlib.data.cells import is_gap
 from boundlib.data.headers import Layout, filled, find_layout
-from boundlib.data.numbers import decimal_mark
+from boundlib.data.numbers import decimal_mark, read_number
 from boundlib.data.tables import Table, tidy
-from boundlib.errors import InputError
+from boundlib.errors import InputError, Option
 
-_UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
-_CODE_PAGES = [*(f"cp{page}" for page in range(1250, 1258)), "cp932", "gb18030"]
-_SEPARATORS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces"}
+UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+ASIAN_PAGES = ["cp874", "cp932", "gb18030", "cp949", "big5"]
+_WINDOWS_PAGES = [f"cp{page}" for page in range(1250, 1258)]
 _MARKER = re.compile(r"sep=.|```\w*")  # Excel's hint, and the fence of a table copied from a chat
-_SAMPLE_ROWS, _SAMPLE_CELLS = 300, 20_000
+_PREAMBLE = re.compile(
+    r'\A([^"\n]*\n){0,10}[ ,;\t|]*\n(?=.*\n.*\n)|\A(#.*\n)+'
+)  # titles down to an empty row, or comments
+_FIELD = re.compile(r'"[^"]*"|\S+')
+_SAMPLE_ROWS = 300
+_SAMPLE_CELLS = 20_000
+_SAMPLE_BYTES = 50_000
+_NARROW = 200  # columns; in a wider table, numbers are not suspected of being codes
 
 
 @dataclass(frozen=True)
@@ -40,103 +49,92 @@ class Reading:
         if self.decimal not in (None, ".", ","):
             raise InputError(f"the decimal mark must be '.' or ',', not {self.decimal!r}")
         try:
-            codecs.lookup(self.encoding or "utf-8")
+            b"".decode(codecs.lookup(self.encoding or "utf-8").name)
         except LookupError:
             raise InputError(f"there is no encoding {self.encoding!r}; try 'utf-8', 'cp1252' or 'cp1251'") from None
         if self.separator is not None and len(self.separator) != 1:
             raise InputError(f"the separator must be one character, not {self.separator!r}")
 
 
-def read_delimited(name: str, data: bytes, reading: Reading) -> Table:
-    """Judge the dialect and the layout from the first lines, then let pandas parse the rest."""
-    lines = max(data.count(b"\n"), data.count(b"\r"))
-    limits.ROWS.check(lines - 1, "it")
-    known = _UNICODE + _CODE_PAGES
-    encoding = reading.encoding or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=known)["encoding"]
+def as_utf8(data: bytes, given: str | None) -> tuple[bytes, list[str]]:
+    """The text in UTF-8 with plain line ends, and a note if its code page was a guess."""
+    known = UNICODE + _WINDOWS_PAGES + ASIAN_PAGES
+    encoding = given or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=known)["encoding"]
     if encoding is None:
         raise InputError("it is not text, nor any other format that can be read; save it as CSV, Excel or Parquet")
-    text = io.TextIOWrapper(io.BytesIO(data), encoding)
-    dialect = _dialect(text, reading.separator)
-    rows, ends = _sample(text, dialect)
+    try:
+        data = data if encoding == "ascii" and data.isascii() else data.decode(encoding).lstrip("\ufeff").encode()
+    except UnicodeError:
+        raise InputError(f"it is not all {encoding}; save it as UTF-8, or give ", Option("encoding")) from None
+    data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+    guess = f"The text was read as {encoding}. If names look wrong, give its encoding."
+    return data, [] if given or encoding.lower() in UNICODE else [guess]
+
+
+def read_delimited(name: str, data: bytes, reading: Reading) -> Table:
+    """Judge the dialect and the layout from the first lines of UTF-8, then let pandas parse the rest."""
+    lines = data.count(b"\n")
+    limits.ROWS.check(lines - 1, "it")
+    dialect = _dialect(data, reading.separator)
+    rows, offsets = _sample(data, dialect)
     layout = find_layout(rows, reading.header)
-    body = rows[layout.start :]
     width = max(layout.width, len(layout.names or ()))
     limits.check_shape(lines - 1, width, "it")
-    columns = list(zip_longest(*body, fillvalue=""))
-    decimal = reading.decimal or decimal_mark(columns[:200], dialect["delimiter"])
+    columns = list(zip_longest(*rows[layout.start :], fillvalue=""))
+    decimal = reading.decimal or decimal_mark(columns[:_NARROW], dialect["delimiter"])
     names = _names(layout, columns)
-    text.seek(0)
-    for _ in range(ends[layout.start]):
-        text.readline()
-    cells = _parse(text, dialect, decimal, columns[:width], width, ends[layout.start])
-    notes = list(layout.notes)
-    if reading.encoding is None and encoding.lower() not in _UNICODE:
-        notes.append(f"The text was read as {encoding}. If names look wrong, give the option 'encoding'.")
-    return tidy(name, cells, names, notes, decimal)
+    cells = _parse(data, offsets[layout.start], dialect, decimal, columns[:width], width)
+    return tidy(name, cells, names, layout.notes, decimal)
 
 
-def _dialect(text: io.TextIOWrapper, separator: str | None) -> dict[str, Any]:
-    """The dialect of the later lines of a sample, where no title can mislead. Spaces separate if nothing else does."""
-    lines = [line for line in text.read(200_000).split("\n")[:300] if line.strip()]
-    if not lines:
-        raise InputError("it is empty")
-    if hint := re.fullmatch(r'\ufeff?"?sep=(.)"?', lines[0]):
-        separator = separator or hint[1]
-    skip = max(len(lines) // 3, len(lines) - 40)
-    while "".join(lines[:skip]).count('"') % 2 and skip < len(lines) - 1:  # do not start inside a quoted cell
-        skip += 1
-    lines = [line[:1000] for line in lines[skip:]]
-    common = [mark for mark in _SEPARATORS if sum(mark in line.strip(" ") for line in lines) > len(lines) / 3]
-    marks = [separator] if separator else [mark for mark in common if mark != " "]
-    if len(marks) > 1 and not re.search(r"(?<!\d),|,(?!\d)", "\n".join(lines)):
-        marks = [mark for mark in marks if mark != ","]  # commas that only ever stand between digits are decimal
-    if len(marks) > 1 or "'" in "".join(lines) or "\\" in "".join(lines):
-        import clevercsv  # slow to import, and most files leave no doubt
-
-        found = clevercsv.Detector().detect("\n".join(lines), delimiters=marks or [","])
-        if len(marks) > 1 and not (found and found.delimiter):
-            options = " or by ".join(_SEPARATORS[mark] for mark in marks)
-            raise InputError(f"its columns could be separated by {options}; say which with the option 'separator'")
-        if found and found.delimiter:
-            escape = "\\" if found.escapechar == "\\" else None
-            return {"delimiter": found.delimiter, "quotechar": found.quotechar or '"', "escapechar": escape}
-    widths = {len(re.findall(r'"[^"]*"|\S+', line)) for line in lines[1:-1]}
-    spaced = " " in common and len(widths) <= 1 and re.search(r"\d\"? +\S| -?\d*\.\d", lines[len(lines) // 2])
-    return {"delimiter": marks[0] if marks else " " if spaced else ",", "quotechar": '"', "escapechar": None}
+def _dialect(data: bytes, separator: str | None) -> dict[str, Any]:
+    """The detector parts columns by marks. With no mark in the text, they are columns of numbers and words, or one."""
+    sample = _PREAMBLE.sub("", data[:_SAMPLE_BYTES].decode(errors="ignore").strip("\n")).split("\n")[:_SAMPLE_ROWS]
+    sample = sample[:-1] or sample  # the last line may be cut short
+    found = clevercsv.Detector().detect("\n".join(sample), delimiters=separator or ",;\t|")
+    if found is None and separator is None:
+        raise InputError("it is not clear what parts its columns; say so with ", Option("separator"))
+    rows = [_FIELD.findall(line) for line in sample[len(sample) // 2 :] if line.strip()]
+    spaced = len(set(map(len, rows))) == 1 and len(rows[0]) > 1 and any(map(read_number, rows[0]))
+    delimiter = separator or getattr(found, "delimiter", "") or (" " if spaced else ",")
+    quoting = csv.QUOTE_NONE if _has_stray_quotes(data, delimiter) else csv.QUOTE_MINIMAL
+    return {"delimiter": delimiter, "quoting": quoting, "skipinitialspace": True}
 
 
-def _sample(text: io.TextIOWrapper, dialect: dict[str, Any]) -> tuple[list[list[str]], list[int]]:
-    """The first rows that are not blank, and the number of lines before each (and after the last)."""
-    text.seek(0)
+def _has_stray_quotes(data: bytes, delimiter: str) -> bool:
+    """True where a quotation mark would swallow lines that are whole rows. Only between tabs is that usual."""
+    pattern = rf'(?m)^([^\n]*\x{{{ord(delimiter):x}}})?"([^"\n]|"")*$'
+    start = pc.find_substring_regex(data, pattern).as_py() if b'"' in data else -1
+    counts = {line.count(delimiter.encode()) for line in data[start:].split(b"\n") if line} if start >= 0 else set()
+    stray = len(counts) == 1 and counts != {0}
+    if stray and delimiter != "\t":
+        line = data.count(b"\n", 0, start) + 1
+        raise InputError(f"a quotation mark is opened in line {line:,} and not closed there; close it or remove it")
+    return stray
 
-    def lines() -> Any:
-        for line in text:
-            limits.COLUMNS.check(line.count(dialect["delimiter"]) / 20, "it")  # before it is split
-            yield line.replace("\0", "").strip(" \n") + "\n"
 
-    reader = csv.reader(lines(), skipinitialspace=True, **dialect)
+def _sample(data: bytes, dialect: dict[str, Any]) -> tuple[list[list[str]], list[int]]:
+    """The first rows that are not blank, and the offset of each (and of what follows the last)."""
+    csv.field_size_limit(2**31 - 1)
+    stream = io.BytesIO(data)
     rows: list[list[str]] = []
-    ends = [0]
-    for row in reader:
+    offsets = [0]
+    for row in csv.reader((line.decode().replace("\0", "").strip(" \n") + "\n" for line in stream), **dialect):
         limits.COLUMNS.check(len(row), "it")
         if filled(row) and not _MARKER.fullmatch(dialect["delimiter"].join(row)):
             rows.append(row)
-            ends.append(0)
-        ends[-1] = reader.line_num
+            offsets.append(0)
+        offsets[-1] = stream.tell()
         if len(rows) >= max(12, min(_SAMPLE_ROWS, _SAMPLE_CELLS // max(1, len(row)))):
             break
-    if not rows:
-        raise InputError("it is empty")
-    return rows, ends
+    return rows, offsets
 
 
 def _names(layout: Layout, columns: list[tuple[str, ...]]) -> list[str] | None:
     """A heading for each column. A header that is one short leaves out the row names, as R does, or an empty end."""
     names, width = layout.names, layout.width
-    if names is None or len(names) >= width:
-        return names
-    if not any(filled(column) for column in columns[len(names) :]):
-        return names + [""] * (width - len(names))
+    if names is None or not any(filled(column) for column in columns[len(names) : width]):
+        return names and names + [""] * (width - len(names))
     if len(names) == width - 1 and len(set(columns[0])) == len(columns[0]):
         return ["", *names]
     raise InputError(
@@ -145,42 +143,44 @@ def _names(layout: Layout, columns: list[tuple[str, ...]]) -> list[str] | None:
     )
 
 
-def _may_be_codes(cells: tuple[str, ...], decimal: str) -> bool:
-    """True for fractions that could be names, as sections 1.1 and 1.10 are: they repeat, or differ only by zeros."""
-    fractions = {cell for cell in cells if decimal in cell.rstrip("0")[:-1]}
-    return 0 < len(fractions) <= len(cells) / 30 or len({cell.rstrip("0") for cell in fractions}) < len(fractions)
+def _is_wordy(cells: tuple[str, ...], decimal: str, narrow: bool) -> bool:
+    """True unless the cells are plain numbers. Codes such as 007 are not; nor are fractions that could be names, as
+    sections 1.1 and 1.10 are: they repeat, or differ only by zeros."""
+    plain = re.compile(rf"(?!0\d)[-+]?\d{{0,15}}([{decimal}]\d*)?([eE][-+]?\d+)?")
+    fractions = {cell for cell in cells if decimal in cell.rstrip("0")[:-1]} if narrow else set()
+    codes = 0 < len(fractions) <= len(cells) / 30 or len({cell.rstrip("0") for cell in fractions}) < len(fractions)
+    return codes or not all(plain.fullmatch(cell) or is_gap(cell) for cell in cells)
 
 
 def _parse(
-    text: io.TextIOWrapper, dialect: dict[str, Any], decimal: str, columns: list[Any], width: int, skipped: int
+    data: bytes, start: int, dialect: dict[str, Any], decimal: str, columns: list[Any], width: int
 ) -> pd.DataFrame:
-    """Columns that start as plain numbers are parsed as numbers; the others, and codes such as 007, stay as written."""
-    plain = re.compile(rf"(?!0\d)[-+]?\d*[{decimal}]?\d*([eE][-+]?\d+)?")
-    wordy = [not all(plain.fullmatch(cell) or is_gap(cell) for cell in column) for column in columns]
-    if width <= 200:
-        wordy = [words or _may_be_codes(column, decimal) for words, column in zip(wordy, columns, strict=True)]
-    options = dialect | {"delimiter": r"\s+"} if dialect["delimiter"] == " " else dialect
+    """Columns that start as plain numbers are parsed as numbers; the others stay as written."""
+    wordy = {at for at, column in enumerate(columns) if _is_wordy(column, decimal, width <= _NARROW)}
     gaps = ["", "?", "NA", "NaN", "nan"]
+    stream = io.BytesIO(data)
+    stream.seek(start)
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # words further down are read cell by cell
         warnings.simplefilter("error", pd.errors.ParserWarning)  # a first row that is too long
         try:
             return pd.read_csv(
-                text,
+                stream,
                 names=range(width),
                 index_col=False,
-                dtype={at: object for at, words in enumerate(wordy) if words},
-                na_values={at: [""] if words else gaps for at, words in enumerate(wordy)} if any(wordy) else gaps,
+                dtype=dict.fromkeys(wordy, str),
+                na_values={at: [""] if at in wordy else gaps for at in range(width)} if wordy else gaps,
                 keep_default_na=False,
-                skipinitialspace=True,
                 decimal=decimal,
-                **options,
+                **dialect | ({"delimiter": r"\s+"} if dialect["delimiter"] == " " else {}),
             )
         except (pd.errors.ParserError, pd.errors.ParserWarning) as error:
             if "EOF inside string" in str(error):
                 raise InputError("a quotation mark is opened and never closed; close it or remove it") from None
-            line = re.search(r"line (\d+)", str(error))
+            found = re.search(r"line (\d+)", str(error))
+            line = data.count(b"\n", 0, start) + (int(found[1]) if found else 1)
             raise InputError(
-                f"line {skipped + (int(line[1]) if line else 1):,} has more than the {width} columns of the others; "
-                "put quotation marks round any cell that holds the separator"
+                f"line {line:,} has more than the {width} columns of the others; "
+                "put quotation marks round any cell that holds the separator, or give ",
+                Option("separator"),
             ) from None

@@ -1,7 +1,7 @@
 """Where a table starts in a sheet or a text file: titles above it, its header if it has one, a row of units."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,9 +9,10 @@ import numpy as np
 
 from boundlib.data.cells import is_gap
 from boundlib.data.labels import as_name, counted, folded, quoted
-from boundlib.data.numbers import read_number
+from boundlib.data.numbers import LIMIT_SIGNS, read_number
+from boundlib.errors import InputError
 
-Row = Sequence[Any]
+Row = Sequence[str]
 _PREAMBLE = 150
 _COLUMNS_TRIED = 60
 
@@ -26,25 +27,27 @@ class Layout:
     notes: list[str]
 
 
-def filled(row: Row) -> list[Any]:
+def filled(row: Iterable[Any]) -> list[Any]:
     """The cells of a row that are not blank."""
     return [cell for cell in row if str(cell).strip()]
 
 
 def find_layout(rows: Sequence[Row], header: bool | None = None) -> Layout:
     """Judge the layout from a table's first rows, none of them blank. `header` settles whether it has a header."""
+    if not rows:
+        raise InputError("it is empty")
     body = rows[len(rows) // 2 :]
     width = max(Counter(map(len, body)).items(), key=lambda item: item[::-1])[0]
     tried = np.unique(np.linspace(0, width - 1, _COLUMNS_TRIED).astype(int))
     columns = {int(at): [row[at] for row in body if at < len(row) and not is_gap(row[at])] for at in tried}
-    numeric = [at for at, cells in columns.items() if sum(map(_is_number, cells)) > 0.8 * len(cells)]
+    numeric = [at for at, cells in columns.items() if sum(bool(read_number(cell)) for cell in cells) > 0.8 * len(cells)]
     usual = float(np.median([len(filled(row)) for row in body]))
 
     def is_value(row: Row, at: int) -> bool:
         """A number, or a limit such as '<2' that other rows repeat, as they would not a heading."""
         cell = str(row[at])
-        limit = cell.startswith(tuple("<>≤≥")) and sum(list(other[at : at + 1]) == [cell] for other in rows) > 1
-        return limit or _is_number(row[at])
+        limit = cell.startswith(LIMIT_SIGNS) and sum(list(other[at : at + 1]) == [cell] for other in rows) > 1
+        return limit or bool(read_number(cell))
 
     def words(row: Row) -> int:
         return sum(not is_gap(row[at]) and not is_value(row, at) for at in numeric if at < len(row))
@@ -79,10 +82,6 @@ def find_layout(rows: Sequence[Row], header: bool | None = None) -> Layout:
     return Layout(names[names[0] == "#" and len(names) > width :] if header else None, start, width, notes)
 
 
-def _is_number(cell: Any) -> bool:
-    return read_number(cell) is not None
-
-
 def _is_comment(row: Row, width: int) -> bool:
     """A line that starts with '#', unless it has a cell for each column: NumPy writes its header so."""
     first = str(row[0])
@@ -94,7 +93,7 @@ def _is_comment(row: Row, width: int) -> bool:
 def _is_units(row: Row, numeric: list[int], usual: float) -> bool:
     """Words over most columns of numbers, no number there, and, if they are few, nothing over the others."""
     cells = [row[at] for at in numeric if at < len(row) and not is_gap(row[at])]
-    wordy = len(cells) > len(numeric) / 2 and not any(map(_is_number, cells))
+    wordy = len(cells) > len(numeric) / 2 and not any(map(read_number, cells))
     return wordy and (len(cells) > 2 or len(filled(row)) < usual)
 
 
@@ -112,7 +111,7 @@ def _names_columns(
     columns; or numbers that count or rise where other rows' do not.
     """
     if not rest:
-        return not any(map(_is_number, first))
+        return not any(map(read_number, first))
     novel = []
     for at in sorted(columns.keys() - set(numeric)):
         seen = Counter(folded(row[at]) for row in rest if at < len(row))

@@ -1,48 +1,36 @@
-"""Finding the same rows in two tables: by a key column where they share one, otherwise by position."""
+"""Finding the same rows in two tables: by a key that they share, or by position where nothing speaks against it."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import permutations, product
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from boundlib.data.labels import as_name, counted, folded, quoted
-from boundlib.data.tables import Table
-from boundlib.errors import InputError
+from boundlib.data.names import says_id, words
+from boundlib.data.numbers import has_fractions
+from boundlib.data.tables import Table, loose
+from boundlib.errors import InputError, Option
 
-_KEY_NAME = re.compile(r"(?:^|[ _])(?:id|key|index|name|file|picture)|id$", re.IGNORECASE)
-_ENDS = 3
+_KEY_WORD = re.compile(r"\b(key|code|name|file|filename|picture)\b")
+_ENDS = 3  # columns at each end of a table that may be keys, whatever their names
+_DISTINCT = 0.9  # the least share of different values in a key: the rest are slips
+_TRIED = 1000  # rows
+_COPIES_TRIED = 20  # columns
 _SUFFIX = r"(?:\.[A-Za-z]{3,4})?$"
 
-
-@dataclass(frozen=True, eq=False)
-class Rows:
-    """What identifies the rows of a table: their number, and the columns in which no value repeats."""
-
-    name: str
-    count: int
-    keys: dict[str, pd.Series]
-
-    @classmethod
-    def of(cls, table: Table, key: str | None = None) -> "Rows":
-        """Keys are looked for at both ends of the table and by name. The column `key` counts even with repeats."""
-        names = list(table.frame.columns)
-        tried = dict.fromkeys([*names[:_ENDS], *filter(_KEY_NAME.search, names), *names[-_ENDS:]])
-        keys = {name: table.written(name) for name in tried if _identifies(table.written(name))}
-        keys |= {name: table.written(name) for name in names if key is not None and folded(name) == folded(key)}
-        return cls(table.name, len(table.frame), keys)
+Repair = tuple[str | Option, ...]
 
 
-@dataclass(frozen=True, eq=False)
-class Match:
+class Match(NamedTuple):
     """For each row of one table, its position in another, or -1; and the key columns that said so, if any did."""
 
     positions: np.ndarray
     keys: tuple[str, ...] = ()
 
-    def notes(self, mine: Rows, theirs: Table) -> list[str]:
+    def notes(self, mine: Table, theirs: Table) -> list[str]:
         """What a match by key did."""
         notes = [f"Matched {theirs.name!r} to {mine.name!r} by the column {key!r}." for key in self.keys[1:]]
         if unused := len(theirs.frame) - len(np.unique(self.positions[self.positions >= 0])):
@@ -50,108 +38,144 @@ class Match:
         return notes
 
 
-def match_by_key(mine: Rows, table: Table, key: str | None = None) -> Match | None:
-    """Match by the column `key`, or by one that both tables evidently share. None if there is no such column.
+def key_columns(table: Table) -> list[str]:
+    """The columns that may name the rows: by their headings, or by values that hardly ever repeat."""
+    names = list(table.frame.columns)
+    tried = dict.fromkeys(
+        [*filter(says_id, names), *names[:_ENDS], *(n for n in names if _KEY_WORD.search(words(n))), *names[-_ENDS:]]
+    )
+    heads = {name: table.frame[name].head(_TRIED) for name in tried}
+    return [
+        name
+        for name, head in heads.items()
+        if says_id(name) or (head.nunique() >= max(2, _DISTINCT * len(head)) and not has_fractions(head))
+    ]
 
-    Columns of numbers must have the same name. An index that only counts the rows, as pandas and R write, is no key.
+
+def counts_rows(values: pd.Series) -> bool:
+    """True for 0, 1, 2… or 1, 2, 3…, as pandas and R write before each row."""
+    return values.dtype.kind in "iuf" and values.iloc[0] in (0, 1) and bool((np.diff(values) == 1).all())
+
+
+def match_rows(mine: Table, theirs: Table, key: str | None, otherwise: Repair) -> Match | None:
+    """Match by the column `key`, or by one that the tables evidently share. None where only position is left.
+
+    Whatever speaks against position is refused, with `otherwise` as the way to insist on it.
     """
-    theirs = Rows.of(table, key)
-    for their_name, their_values in theirs.keys.items():
-        for name, values in mine.keys.items():
-            alike = folded(name) == folded(their_name)
-            asked = key is not None and folded(name) == folded(key)
-            are_paths = "picture" in (name, their_name) and "O" in (values.dtype.kind, their_values.dtype.kind)
-            indexed = table.kind(their_name) == "index" and not _counts_rows(their_values)
-            if not (alike or indexed or are_paths or values.dtype.kind == their_values.dtype.kind == "O"):
-                continue
-            if not (asked and alike) and table.kind(their_name) == "index" and not indexed:
-                continue
-            if key is not None and not asked and folded(key) in map(folded, mine.keys):
-                continue
-            positions = _positions(values, their_values, f"{their_name!r} in {table.name!r}", are_paths)
-            found = int((positions >= 0).sum())
-            if found > min(mine.count, theirs.count) / 2 or (asked and alike and found):
-                return Match(positions, (name, their_name))
-            if asked and alike:
-                raise InputError(
-                    f"the key {name!r} has no value in common between {mine.name!r} ({quoted(values.head(2))}) and "
-                    f"{table.name!r} ({quoted(their_values.head(2))}); spell the keys alike"
-                )
-    return None
-
-
-def check_no_key_is_missed(mine: Rows, table: Table, key: str | None, otherwise: str) -> None:
-    """Before rows are matched in order: refuse if a key was asked for, or if the same IDs go by two names."""
-    theirs = Rows.of(table, key)
     if key is not None:
-        lacking = next((rows for rows in (theirs, mine) if folded(key) not in map(folded, rows.keys)), theirs)
-        hint = f" (is it {quoted(lacking.keys, 3)}?)" if lacking.keys else ""
-        raise InputError(
-            f"{lacking.name!r} has no column {key!r} to use as the key{hint}; "
-            "give the column one name in both files, or name no key if the rows are in the same order"
+        return _by_stated_key(mine, theirs, key)
+    objections: list[Repair] = []
+    pairs = product(key_columns(mine), key_columns(theirs))
+    for name, other in sorted(pairs, key=lambda pair: loose(pair[0]) != loose(pair[1])):
+        values, their_values = _comparable(mine, name, theirs, other)
+        indexes = mine.kind(name) == "index", theirs.kind(other) == "index"
+        idle = indexes[0] and counts_rows(mine.frame[name]), indexes[1] and counts_rows(theirs.frame[other])
+        alike = loose(name) == loose(other) or all(indexes)
+        texts = "O" == mine.frame[name].dtype.kind == theirs.frame[other].dtype.kind
+        named = (says_id(name) or indexes[0]) and (says_id(other) or indexes[1])
+        shared = min(values.isin(their_values).sum(), their_values.isin(values).sum()) / min(
+            len(values), len(their_values)
         )
-    for name, their_name in product(filter(_KEY_NAME.search, mine.keys), filter(_KEY_NAME.search, theirs.keys)):
-        values, their_values = mine.keys[name], theirs.keys[their_name]
-        if len(values) == len(their_values) and values.isin(their_values).all() and (values != their_values).any():
-            raise InputError(
-                f"{name!r} in {mine.name!r} and {their_name!r} in {table.name!r} hold the same IDs in different "
-                f"orders; give the column one name in both files, or {otherwise}"
+        both = f"{name!r} in {mine.name!r} and {other!r} in {theirs.name!r}"
+        if all(idle) or (any(idle) and not alike):
+            continue
+        if len(values) == len(their_values) and ((values == their_values) | values.isna() | their_values.isna()).all():
+            if alike or named or texts:
+                return Match(np.arange(len(values)), (name, other))
+        elif shared > 0.5 and (alike or texts or any(indexes) or "picture" in (name, other)) and not any(idle):
+            if their_values.dropna().is_unique:
+                return Match(_positions(values, their_values), (name, other))
+            objections.insert(0, (_repeats(theirs.written(other), their_values, f"{other!r} in {theirs.name!r}"),))
+        elif shared > 0.5 and not alike and (named or len(values) == len(their_values)):
+            objections.append((f"{both} hold the same IDs in different orders; give them one name, or ", *otherwise))
+        elif (alike and (named or texts)) or (shared and named):
+            objections.append(
+                (
+                    f"{both} differ row by row, and share only {shared:.0%} of their IDs; "
+                    "to match by them all the same, give them one name and give ",
+                    Option("key", name),
+                    "; or ",
+                    *otherwise,
+                )
             )
-
-
-def row_numbers(table: Table, count: int, needed: np.ndarray) -> str | None:
-    """An index or ID that numbers `count` rows from 0 in an order of its own, and covers the `needed` ones."""
-    for name, values in Rows.of(table).keys.items():
-        shuffled = values.dtype.kind in "iuf" and not _counts_rows(values)
-        named = table.kind(name) == "index" or _KEY_NAME.search(name) or folded(name) in ("row", "idx")
-        if shuffled and named and values.between(0, count - 1).all() and np.isin(needed, values).all():
-            return name
+    objections += [
+        (
+            f"{name!r} holds the same values in {mine.name!r} and {theirs.name!r}, in different orders; "
+            "add a key column to both, or ",
+            *otherwise,
+        )
+        for name in mine.frame.columns.intersection(theirs.usable())[:_COPIES_TRIED]
+        if mine.frame[name].nunique() > _COPIES_TRIED and _is_shuffle(mine.frame[name], theirs.frame[name])
+    ]
+    if objections:
+        raise InputError(*objections[0])
     return None
 
 
 def repeated_key(tables: Sequence[Table], key: str | None) -> tuple[Table, str] | None:
     """A table with several rows for each row of another, as visits are to patients, and the column that links them."""
-    keys = {table: Rows.of(table, key).keys for table in tables if len(tables) > 1}
     for one, many in permutations(tables, 2):
-        if key is None and len(one.frame) == len(many.frame):
-            continue
-        for name, values in keys[one].items():
-            if name in many.frame and key in (None, name) and values.dropna().is_unique:
-                theirs = many.written(name).dropna()
-                repeats = theirs.duplicated().sum() > max(2, len(theirs) / 10)  # fewer are slips, and are refused
-                if repeats and (_positions(theirs, values, name, False) >= 0).mean() > 0.5:
+        for name in [key] if key else key_columns(one) if len(one.frame) != len(many.frame) else ():
+            if name in one.frame and name in many.frame and one.frame[name].dropna().is_unique:
+                ones, theirs = _comparable(one, name, many, name)
+                repeats = theirs.dropna().duplicated().sum() > max(2, (1 - _DISTINCT) * len(theirs))
+                if repeats and theirs.isin(ones).mean() > 0.5:
                     return many, name
     return None
 
 
-def _identifies(values: pd.Series) -> bool:
-    head = values.head(1000).dropna()
-    if len(head) < 2 or not head.is_unique or (head.dtype.kind == "f" and (head % 1).any()):
-        return False
-    return bool(values.count() > 0.9 * len(values) and values.dropna().is_unique)
+def _by_stated_key(mine: Table, theirs: Table, key: str) -> Match:
+    found = [[name for name in table.frame.columns if loose(name) == loose(key)] for table in (mine, theirs)]
+    if not all(found):
+        lacking = mine if found[1] else theirs
+        match = match_rows(mine, theirs, None, ()) if any(found) and "picture" in lacking.frame else None
+        if match:
+            return match
+        hint = f" (is it {quoted(others, 3)}?)" if (others := key_columns(lacking)) else ""
+        raise InputError(
+            f"{lacking.name!r} has no column {key!r} to use as the key{hint}; "
+            "give the column one name in both files, or name no key if the rows are in the same order"
+        )
+    (name, *_), (other, *_) = found
+    values, their_values = _comparable(mine, name, theirs, other)
+    if not their_values.dropna().is_unique:
+        raise InputError(_repeats(theirs.written(other), their_values, f"{other!r} in {theirs.name!r}"))
+    if not values.dropna().isin(their_values).any():
+        raise InputError(
+            f"the key {name!r} has no value in common between {mine.name!r} ({quoted(values.head(2))}) and "
+            f"{theirs.name!r} ({quoted(their_values.head(2))}); spell the keys alike"
+        )
+    return Match(_positions(values, their_values), (name, other))
 
 
-def _counts_rows(values: pd.Series) -> bool:
-    return values.dtype.kind in "iuf" and values.iloc[0] in (0, 1) and bool((np.diff(values) == 1).all())
+def _comparable(mine: Table, name: str, theirs: Table, other: str) -> list[pd.Series]:
+    """Two columns of keys in one spelling. Case, and zeros in front, count only where they tell keys apart."""
+    pair = [mine.written(name), theirs.written(other)]
+    if all(values.dtype.kind in "iuf" for values in pair):
+        return pair
+    pair = [values.astype(object).map(as_name, na_action="ignore").astype(object) for values in pair]
+    ends = [rf"((?:[^/\\]*[/\\]){{{folders}}}[^/\\]*?){_SUFFIX}" for folders in (0, 1) if "picture" in (name, other)]
+    for end in (*ends, "(.*)"):  # a picture may be named with or without its folders and suffix
+        plain = [
+            values.str.extract(end)[0].str.replace("\\", "/").map(folded, na_action="ignore").astype(object)
+            for values in pair
+        ]
+        if all(short.nunique() == full.nunique() for short, full in zip(plain, pair, strict=True)):
+            return plain
+    return pair
 
 
-def _key_text(value: object) -> str:
-    """A spreadsheet turns 007 into 7."""
-    text = as_name(value)
-    return text.lstrip("0") or "0" if text.isdigit() else text
-
-
-def _positions(mine: pd.Series, theirs: pd.Series, where: str, are_paths: bool) -> np.ndarray:
-    if not (mine.dtype.kind in "iuf" and theirs.dtype.kind in "iuf"):
-        mine, theirs = (values.map(_key_text, na_action="ignore") for values in (mine, theirs))
-    for folders in (0, 1) if are_paths else ():  # a picture may be named with or without its folders and suffix
-        ends = [paths.str.extract(rf"((?:[^/]*/){{{folders}}}[^/]*?){_SUFFIX}")[0] for paths in (mine, theirs)]
-        if all(end.dropna().is_unique for end in ends):
-            mine, theirs = (end.map(_key_text, na_action="ignore") for end in ends)
-            break
+def _positions(mine: pd.Series, theirs: pd.Series) -> np.ndarray:
     present = np.flatnonzero(theirs.notna())
-    index = pd.Index(theirs.iloc[present])
-    if not index.is_unique:
-        repeats = map(as_name, index[index.duplicated()].unique())
-        raise InputError(f"the key {where} repeats {quoted(repeats, 3)}; keep one row for each value")
-    return np.append(present, -1)[index.get_indexer(mine)]
+    return np.append(present, -1)[pd.Index(theirs.iloc[present]).get_indexer(mine)]
+
+
+def _repeats(written: pd.Series, values: pd.Series, where: str) -> str:
+    repeats = map(as_name, written[values.duplicated() & values.notna()].unique())
+    return f"the key {where} repeats {quoted(repeats, 3)}; keep one row for each value"
+
+
+def _is_shuffle(first: pd.Series, second: pd.Series) -> bool:
+    return not first.equals(second) and first.sort_values(ignore_index=True).equals(
+        second.sort_values(ignore_index=True)
+    )

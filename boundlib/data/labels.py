@@ -18,10 +18,12 @@ _TYPOGRAPHY = str.maketrans("’‘“”–−", "''\"\"--")
 _FEW_VALUES = 20
 
 
-def quoted(names: Iterable[Any], most: int = 8) -> str:
+def quoted(names: Iterable[Any], most: int = 8, marks: bool = True) -> str:
     """A short list of users' names for a message: 'a', 'b' and 3 more."""
     texts = [str(name) for name in names]
-    shown = ", ".join(repr(text if len(text) <= 60 else text[:59] + "…") for text in texts[:most])
+    shown = ", ".join(
+        map(repr if marks else str, (text if len(text) <= 60 else text[:59] + "…" for text in texts[:most]))
+    )
     return shown if len(texts) <= most else f"{shown} and {len(texts) - most:,} more"
 
 

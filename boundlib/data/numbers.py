@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from boundlib.data.labels import counted, folded, quoted
 from boundlib.errors import InputError, Option
@@ -52,6 +53,12 @@ def read_number(cell: str, decimal: str = ".") -> Reading:
     sign, currency, whole, fraction, power, times, unit = match.groups("")
     exponent = int(power or 0) + _TIMES.get(times, 0)
     return float(f"{sign}{re.sub(r'[^0-9]', '', whole)}.{fraction}0e{exponent}"), currency + unit.casefold()
+
+
+def has_fractions(values: pd.Series | np.ndarray) -> bool:
+    """True where there is a number that is not whole."""
+    numbers = np.asarray(values)
+    return numbers.dtype.kind == "f" and bool((numbers != np.round(numbers))[~np.isnan(numbers)].any())
 
 
 def decimal_mark(columns: Iterable[Iterable[object]], separator: str = "") -> str:

@@ -1,33 +1,23 @@
-"""Pictures as a source: the container, and reading them from folders or from the members of a zip."""
+"""Pictures as a source: grey arrays of any sizes, with the coarse layout of their colour."""
 
-import io
-import os
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar
 
 import numpy as np
 from joblib import cpu_count
-from PIL import Image, ImageOps
+from PIL import Image
 
-from boundlib.data import limits
-from boundlib.data.class_folders import is_flat, is_hidden, sort_into_classes
-from boundlib.data.dataset import Dataset, Progress
-from boundlib.data.labels import clean_labels, counted, quoted
+from boundlib.data.dataset import Progress
+from boundlib.data.labels import counted
 from boundlib.errors import InputError
-
-SIDE = 256
-"""A picture whose longer side is more than this is reduced to it on reading."""
 
 _TINTS = 4  # colour is kept as the mean of each cell of a grid this wide
 NO_TINTS = np.zeros(2 * _TINTS**2, np.float32)
-_FORMATS = ("PNG", "JPEG", "PPM", "BMP", "TIFF", "GIF", "WEBP")
-_SUFFIXES = {".png", ".jpg", ".jpeg", ".pgm", ".ppm", ".pbm", ".pnm", ".bmp", ".tif", ".tiff", ".gif", ".webp"}
+_LUMA = np.array([0.299, 0.587, 0.114])
 _BATCH = 128
 
-Content = bytes | Callable[[], bytes]
 T = TypeVar("T")
 
 
@@ -50,7 +40,7 @@ class Pictures(Sequence):
         names = tuple(names or (f"picture {number}" for number in range(len(arrays))))
         if not arrays:
             raise InputError("there are no pictures; give a list of 2-D arrays")
-        greys, tints = zip(*map(_grey_and_tints, arrays, names), strict=True)
+        greys, tints = zip(*map(grey_and_tints, arrays, names), strict=True)
         return cls(greys, names, np.array(tints))
 
     def __len__(self) -> int:
@@ -84,11 +74,6 @@ def as_pictures(source: Any) -> Pictures:
     return source if isinstance(source, Pictures) else Pictures.of(source)
 
 
-def is_picture_file(name: str) -> bool:
-    """True for a path with a picture's suffix that is not a system file."""
-    return PurePosixPath(name).suffix.lower() in _SUFFIXES and not is_hidden(name)
-
-
 def in_threads(work: Callable[[Any], T], items: Sequence[Any], progress: Progress | None, doing: str) -> Iterator[T]:
     """`work` on each item, in order, on all cores. Progress is reported, and may cancel, between batches."""
     with ThreadPoolExecutor(cpu_count()) as pool:
@@ -98,136 +83,7 @@ def in_threads(work: Callable[[Any], T], items: Sequence[Any], progress: Progres
             yield from pool.map(work, items[start : start + _BATCH])
 
 
-def read_pictures(folder: str | os.PathLike | Mapping[str, Any], *, progress: Progress | None = None) -> Dataset:
-    """Read a folder that holds one folder of pictures for each class.
-
-    For several sources, give a folder that holds one such folder for each, or a dict of folders by name.
-    Blank and broken pictures are left out, and named in the notes.
-    """
-    if isinstance(folder, Mapping):
-        files = [
-            (f"{str(name).replace('/', ' ')}/{path}", content)
-            for name, place in folder.items()
-            for path, content in folder_files(place)
-        ]
-        return _dataset(files, " and ".join(map(str, folder)), True, progress)
-    return _dataset(folder_files(folder), Path(folder).resolve().name, False, progress)
-
-
-def pictures_from_members(
-    members: Iterable[tuple[str, Content]], name: str = "pictures", *, progress: Progress | None = None
-) -> Dataset:
-    """As `read_pictures`, from pairs of a path and its bytes, or a function that returns them."""
-    return _dataset([(path.replace("\\", "/"), content) for path, content in members], name, False, progress)
-
-
-def unlabelled_pictures(files: list[tuple[str, Content]], name: str, progress: Progress | None) -> Dataset | None:
-    """The pictures among these files, with no labels; or None if their folders name classes."""
-    contents = {path.replace("\\", "/"): content for path, content in files if is_picture_file(path)}
-    if not is_flat(contents):
-        return None
-    limits.PICTURES.check(len(contents), repr(name))
-    read, left_out = _read_all(sorted(contents), contents, name, progress)
-    if not read:
-        raise InputError(" ".join([f"{name!r} has no readable picture.", *left_out]))
-    greys, tints = zip(*read.values(), strict=True)
-    return Dataset(name, {name: Pictures(greys, tuple(read), np.array(tints))}, None, notes=tuple(left_out))
-
-
-def folder_files(folder: str | os.PathLike) -> list[tuple[str, Content]]:
-    """The path of each file under a folder, and a function that reads it."""
-    root = Path(folder).expanduser()
-    if not root.is_dir():
-        raise InputError(f"{str(folder)!r} is not a folder; give one that holds a folder of pictures for each class")
-    files: list[tuple[str, Content]] = []
-    visited = set()
-    for place, folders, names in os.walk(root, followlinks=True):
-        visited.add(Path(place).resolve())
-        folders[:] = [name for name in folders if not is_hidden(name) and Path(place, name).resolve() not in visited]
-        paths = [Path(place, name) for name in names]
-        files += [(path.relative_to(root).as_posix(), path.read_bytes) for path in paths if path.is_file()]
-    return files
-
-
-def _dataset(files: list[tuple[str, Content]], name: str, top_is_source: bool, progress: Progress | None) -> Dataset:
-    contents = {path: content for path, content in files if is_picture_file(path)}
-    if not contents:
-        raise InputError(f"{name!r} holds no pictures; they must be PNG, JPEG, PGM, BMP or TIFF files")
-    limits.PICTURES.check(len(contents), repr(name))
-    table, notes = sort_into_classes(contents, name, top_is_source)
-    others = [path for path, _ in files if path not in contents and not is_hidden(path)]
-    if others:
-        notes.append(f"Passed over, as not pictures: {quoted(others)}.")
-    table["label"], merged = clean_labels(table["label"], "the names of the folders")
-    read, left_out = _read_all(list(table["path"]), contents, name, progress)
-
-    sources, labels, objects = {}, {}, set()
-    for source, rows in table.groupby("source", sort=False):
-        rows = rows[rows["path"].isin(list(read))]
-        if rows["label"].nunique() < 2:
-            fault = f"{source!r} has readable pictures of fewer than two classes; give a folder for each class."
-            raise InputError(" ".join([fault, *left_out]))
-        greys, tints = zip(*(read[path] for path in rows["path"]), strict=True)
-        sources[source] = Pictures(greys, tuple(rows["path"]), np.array(tints))
-        labels[source] = rows["label"].to_numpy(dtype=object)
-        objects.add(tuple(zip(rows["label"], rows["object"], strict=True)))
-    paired = len(objects) == 1
-    if len(sources) > 1:
-        notes.append(
-            "The sources have the same file names, so pictures of the same name count as views of one object."
-            if paired
-            else "The sources' file names differ, so they are taken to share classes but not objects."
-        )
-    return Dataset(name, sources, labels[source] if paired else labels, notes=(*notes, *merged, *left_out))
-
-
-def _read_all(
-    paths: list[str], contents: dict[str, Content], name: str, progress: Progress | None
-) -> tuple[dict[str, Any], list[str]]:
-    """The grey array and the tints of each sound picture, and notes on the others."""
-    read, pixels = {}, 0
-    faults: dict[str, list[str]] = {"blank": [], "broken": []}
-    results = in_threads(lambda path: _read(path, contents[path]), paths, progress, "Reading pictures")
-    for path, result in zip(paths, results, strict=True):
-        if isinstance(result, str):
-            faults[result].append(path)
-            continue
-        read[path] = result
-        pixels += result[0].size
-        limits.CELLS.check(pixels, f"{name!r}, at a cell for each pixel,")
-    return read, [f"Left out, as {fault}: {quoted(bad, 50)}." for fault, bad in faults.items() if bad]
-
-
-def _read(path: str, content: Content) -> tuple[np.ndarray, np.ndarray] | str:
-    """The grey array and the tints of one file, or the word for what is wrong with it."""
-    data = content() if callable(content) else content
-    try:
-        image = Image.open(io.BytesIO(data), formats=_FORMATS)
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
-        raise InputError(f"{path!r} has more than the limit of pixels; {limits.PIXELS.repair}") from None
-    except Exception:  # Pillow's decoders raise many kinds
-        return "broken"
-    limits.PIXELS.check(image.width * image.height, repr(path))
-    try:
-        grey, tints = _grey_and_tints(_decoded(image), path)
-    except Exception:
-        return "broken"
-    return "blank" if grey.min() == grey.max() else (grey, tints)
-
-
-def _decoded(image: Image.Image) -> np.ndarray:
-    """Upright, at most SIDE long, and grey, RGB or RGBA."""
-    image.draft(None, (SIDE, SIDE))
-    ImageOps.exif_transpose(image, in_place=True)
-    deep = image.mode.startswith(("I", "F"))
-    mode = "F" if deep else "RGBA" if image.has_transparency_data else "L" if image.mode in ("1", "L") else "RGB"
-    sixteen_bits = image.mode.startswith("I;16") or (deep and image.format == "PPM")
-    image = image if image.mode == mode else image.convert(mode)
-    image.thumbnail((SIDE, SIDE), Image.Resampling.HAMMING)
-    return np.asarray(image).round().astype(np.uint16) if sixteen_bits else np.asarray(image)
-
-
-def _grey_and_tints(picture: Any, name: str) -> tuple[np.ndarray, np.ndarray]:
+def grey_and_tints(picture: Any, name: str) -> tuple[np.ndarray, np.ndarray]:
     array = np.asarray(picture)
     if array.ndim == 3 and array.shape[2] == 1:
         array = array[..., 0]
@@ -238,8 +94,9 @@ def _grey_and_tints(picture: Any, name: str) -> tuple[np.ndarray, np.ndarray]:
         raise InputError(f"{name} holds NaN or infinity; fill those pixels with the background's value")
     if array.ndim == 2:
         return array, NO_TINTS
+    deep = (array @ _LUMA).round().astype(np.uint16) if array.dtype == np.uint16 and array.shape[2] == 3 else None
     if array.dtype != np.uint8:
-        white = next((top for top in (1, 255, 65535) if array.max() <= top), array.max())
+        white = next((top for top in (1, 255, 4095, 65535) if array.max() <= top), array.max())
         array = (array.clip(0) * (255 / white)).round().astype(np.uint8)
     image = Image.fromarray(array)
     if image.mode == "RGBA":
@@ -248,4 +105,4 @@ def _grey_and_tints(picture: Any, name: str) -> tuple[np.ndarray, np.ndarray]:
         behind = "black" if (tone * cover).sum() > 200.0 * cover.sum() else "white"
         image = Image.alpha_composite(Image.new("RGBA", image.size, behind), image).convert("RGB")
     cells = np.asarray(image.resize((_TINTS, _TINTS), Image.Resampling.BOX), np.float32) / 255
-    return np.asarray(image.convert("L")), np.diff(cells).ravel()
+    return np.asarray(image.convert("L")) if deep is None else deep, np.diff(cells).ravel()

@@ -1,166 +1,201 @@
 """Files of a classifier's predictions, matched to the rows and classes of the data."""
 
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Mapping
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from boundlib.data import roles
+from boundlib.data.assembly import Loaded
+from boundlib.data.cells import Column
 from boundlib.data.classifiers import classifiers_in, decisions
 from boundlib.data.dataset import Dataset
 from boundlib.data.delimited import Reading
-from boundlib.data.formats import listed, read_tables
-from boundlib.data.joining import Rows, check_no_key_is_missed, match_by_key, row_numbers
+from boundlib.data.formats import file_names, listed, read_tables
+from boundlib.data.frames import in_pandas
+from boundlib.data.joining import Match, counts_rows, key_columns, match_rows
 from boundlib.data.labels import class_names, clean_labels, counted, match_classes
-from boundlib.data.tables import Table, unique_names
+from boundlib.data.names import says_id, words
+from boundlib.data.numbers import has_fractions
+from boundlib.data.tables import Table, loose, unique_names
+from boundlib.data.votes import heading_classes
 from boundlib.errors import InputError
 
-Found = tuple[dict[str, Any], list[str]]  # classifiers by name, and notes
+_ROW = re.compile(r"row ?(index|ids?|number|no|nr)?")  # as caret, tidymodels and mlr3 head the rows' numbers
+_CLEARLY = 3  # standard errors
 
 
 class Predictions(dict[str, Any]):
     """Classifiers by name, as `Study.redundancy` takes them: a class for each row, or a table of scores by class."""
 
     notes: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
 
 
-def read_predictions(files: Any, data: Dataset, key: str | None = None, **reading: Any) -> Predictions:
-    """Read predicted classes, scores or probabilities for the rows of `data`; a file may hold several classifiers.
+def read_predictions(files: object, data: Dataset, key: str | None = None, **reading: str | bool | None) -> Predictions:
+    """Read predicted classes, scores or probabilities for the rows of `data`. A file may hold several classifiers.
 
-    Rows are matched by a key column where there is one, and otherwise by position: among the rows of the data's
-    file, or among those of them that have a label.
+    Parameters
+    ----------
+    files : path, open file, File or frame; or a list of those, or a dict of them by name
+    data : Dataset
+        The data that was predicted.
+    key : str, optional
+        A column that both have. With none, rows are matched by a shared ID or by stated row numbers; and where
+        nothing speaks against it, by position among the rows of the data's file, or among those with a label.
+    **reading
+        `encoding`, `separator`, `decimal`, `header` and `sheet`, where a file is misread.
+
+    Returns
+    -------
+    dict
+        What `Study.redundancy` takes, for each classifier by name. Its `notes` say how the files were read.
+
+    Examples
+    --------
+    >>> import boundlib as bl
+    >>> data = bl.load(bl.File("pets.csv", b"id,mass,kind\\na,4.5,cat\\nb,30,dog\\nc,3.9,cat\\n"), label="kind")
+    >>> list(read_predictions(bl.File("rule.csv", b"id,guess\\nc,dog\\nb,dog\\na,cat\\n"), data)["rule"])
+    ['cat', 'dog', 'dog']
     """
     if data.labels is None or isinstance(data.labels, Mapping):
         raise InputError("predictions can be judged only against data with one label for each row")
     labels, _ = clean_labels(data.labels)
-    rows = getattr(data, "file_rows", None) or Rows(data.name, len(labels), {})
-    kept = getattr(data, "kept", None)
-    kept = np.arange(len(labels)) if kept is None else kept
-    inherited = getattr(data, "options", {}).get("key", "")
-    inherited = inherited if inherited in rows.keys and rows.keys[inherited].is_unique else None
+    frames = [frame for part in data.sources.values() if isinstance(frame := in_pandas(part), pd.DataFrame)]
+    index = next(
+        (part.index for part in (data.labels, *frames) if isinstance(part, pd.Series | pd.DataFrame)),
+        pd.RangeIndex(len(labels)),
+    )
+    rows = data.table if isinstance(data, Loaded) and data.table else _in_memory(data.name, frames, index)
+    kept = data.kept if isinstance(data, Loaded) and data.kept is not None else np.arange(len(labels))
+    own = {column for frame in frames for column in frame.columns}
     found, notes = [], []
     for name, file in listed(files):
-        for table in _read({name: file} if name else file, Reading(**reading), {rows.count, len(kept)}):
-            read = partial(_classifiers, table, data, labels)
-            own, more = _aligned(table, rows, kept, labels, key, inherited, read)
-            notes += [*(f"{table.name}: {note}" for note in table.notes), *more]
-            found += [(f"{table.name}: {title}" if len(own) > 1 else table.name, each) for title, each in own.items()]
+        for table in _read({name: file} if name else file, Reading(**reading), {len(rows.frame), len(kept)}):  # type: ignore[arg-type]
+            match, number = _match(rows, table, kept, key)
+            frame = _columns(table, class_names(labels), own, {number, *match.keys[1:]}).iloc[match.positions]
+            try:
+                each, more = classifiers_in(
+                    frame.reset_index(drop=True), labels, getattr(data, "label", None) or "label", table.has_header
+                )
+            except InputError as error:
+                raise InputError(f"{table.name!r} cannot be judged: ", *error.args) from None
+            if number:
+                _check_numbers(table, number, match.positions, kept, labels, each)
+                more.insert(0, f"its rows were matched by the row numbers in {number!r}.")
+            notes += [
+                *(match.notes(rows, table) if match.keys else ()),
+                *(f"{table.name}: {note}" for note in (*table.notes, *more)),
+            ]
+            found += [(f"{table.name}: {title}" if len(each) > 1 else table.name, one) for title, one in each.items()]
+    titles, _ = unique_names([title for title, _ in found])
     predictions = Predictions(
-        zip(unique_names([name for name, _ in found])[0], [each for _, each in found], strict=True)
+        zip(titles, (one.set_axis(index) if one.ndim == 2 else one for _, one in found), strict=True)
     )
     predictions.notes = tuple(notes)
+    predictions.files = file_names(files)
     return predictions
+
+
+def _in_memory(name: str, frames: list[pd.DataFrame], index: pd.Index) -> Table:
+    """Data that came from no file, as if it had been saved with its index."""
+    first = pd.Series(index.to_flat_index(), name=index.name or "column 1")
+    frame = pd.concat([first, *(frame.reset_index(drop=True) for frame in frames)], axis=1)
+    frame = frame.set_axis(unique_names([str(name) for name in frame.columns])[0], axis=1)
+    return Table(name, frame, columns={} if index.name else {"column 1": Column(first, "index")})
 
 
 def _read(file: Any, reading: Reading, counts: set[int]) -> list[Table]:
     """A header such as '0' or '1,2,10' looks like data, and data like a header. The number of rows settles it."""
     tables = read_tables(file, reading)
     table = tables[0]
-    count = len(table.frame)
-    if len(tables) > 1 or reading.header is not None or count in counts:
+    first = table.frame.iloc[0].dropna()
+    if len(tables) > 1 or reading.header is not None or len(table.frame) in counts:
         return tables
-    headings = pd.to_numeric(table.frame.columns.str.replace(r" \(\d+\)$", "", regex=True), errors="coerce")
-    if count - 1 in counts and not table.has_header:
-        first = table.frame.iloc[0].dropna()
-        header = list(first) == [0] or (first.is_unique and len(first) > 1 and not any(first.map(_is_fraction)))
-        return read_tables(file, replace(reading, header=True)) if header else tables
-    return (
-        read_tables(file, replace(reading, header=False)) if count + 1 in counts and headings.notna().all() else tables
+    if table.has_header:
+        wrong = len(table.frame) + 1 in counts and table.frame.columns.str.fullmatch(r"[-+\d.e]+( \(\d+\))?").all()
+    else:
+        heads = list(first) == [0] or (
+            first.is_unique and len(first) > 1 and not has_fractions(pd.to_numeric(first, errors="coerce"))
+        )
+        wrong = len(table.frame) - 1 in counts and heads
+    return read_tables(file, replace(reading, header=not table.has_header)) if wrong else tables
+
+
+def _match(rows: Table, table: Table, kept: np.ndarray, key: str | None) -> tuple[Match, str | None]:
+    """Where each row of the data is in the table, and the column of row numbers that said so, if one did."""
+    numbers = [
+        name
+        for name in table.frame.columns
+        if _ROW.fullmatch(words(name)) and loose(name) not in map(loose, rows.frame.columns)
+    ]
+    idle = [
+        [name for name in each.columns if each.kind(name) == "index" and counts_rows(each.frame[name])]
+        for each in (rows, table)
+    ]
+    mine, theirs = (
+        replace(each, frame=each.frame.drop(columns=names)) for each, names in zip((rows, table), idle, strict=True)
     )
-
-
-def _is_fraction(value: Any) -> bool:
-    return isinstance(value, float) and not value.is_integer()
-
-
-def _aligned(
-    table: Table,
-    rows: Rows,
-    kept: np.ndarray,
-    labels: np.ndarray,
-    key: str | None,
-    inherited: str | None,
-    read: Callable[..., Found],
-) -> Found:
-    """What `read` finds in the table's rows, once they are in the data's order. `inherited` is the data's own key."""
-    match = match_by_key(rows, table, key or inherited)
-    numbered = None if key else row_numbers(table, rows.count, kept)
-    if match and not (numbered and (match.positions[kept] < 0).any()):
-        if missing := int((match.positions[kept] < 0).sum()):
-            raise InputError(
-                f"{table.name!r} has no prediction for {missing:,} of the {len(kept):,} rows; predict every row, "
-                "as cross_val_predict does, or analyse only the rows that were predicted"
-            )
-        found, notes = read(match.positions[kept], match.keys[1])
-        return found, match.notes(rows, table) + notes
-    if not numbered:
-        check_no_key_is_missed(rows, table, key, "remove it if the rows are in the same order")
-    if len(table.frame) not in (rows.count, len(kept)):
+    match = (
+        None if numbers and not key else match_rows(mine, theirs, key, ("remove it if the rows are in the same order",))
+    )
+    if match and (missing := int((match.positions[kept] < 0).sum())):
         raise InputError(
-            f"{table.name!r} has {counted(len(table.frame), 'row')} and the data has {rows.count:,}; "
+            f"{table.name!r} has no prediction for {missing:,} of the {len(kept):,} rows; predict every row, "
+            "as cross_val_predict does, or analyse only the rows that were predicted"
+        )
+    if match:
+        return Match(match.positions[kept], match.keys), None
+    if len(table.frame) not in (len(rows.frame), len(kept)):
+        raise InputError(
+            f"{table.name!r} has {counted(len(table.frame), 'row')} and the data has {len(rows.frame):,}; "
             "give a prediction for every row in order, or a key column that both have"
         )
-    in_order = np.arange(len(kept)) if len(table.frame) == len(kept) else kept
-    if not numbered:
-        return read(in_order, None)
-    by_number = pd.Index(table.frame[numbered]).get_indexer(kept)
-    if np.array_equal(by_number, in_order):
-        return read(in_order, numbered)
-    orders = {f"by the row numbers in {numbered!r}": by_number, f"as they stand, not by {numbered!r}": in_order}
-    return _better_order(table, numbered, orders, labels, read)
+    in_order = _in_order(table, kept)
+    for name in numbers or [name for name in key_columns(theirs) if table.kind(name) == "index" or says_id(name)]:
+        values = table.frame[name]
+        if values.dtype.kind not in "iuf" or values.is_monotonic_increasing:
+            continue
+        if any(np.array_equal(np.sort(values), base + at) for base in (0, 1) for at in (np.arange(len(values)), kept)):
+            return Match(np.argsort(values.to_numpy())[in_order]), name
+        if numbers or table.kind(name) == "index":
+            raise InputError(
+                f"{name!r} in {table.name!r} is out of order, and does not number the data's rows once each; "
+                "add a key column to both files, or remove it if the rows are in the same order"
+            )
+    return Match(in_order), None
 
 
-def _better_order(
-    table: Table, column: str, orders: dict[str, np.ndarray], labels: np.ndarray, read: Callable[..., Found]
-) -> Found:
-    """Shuffled row numbers may point into the data's file, or date from before that file was shuffled too.
+def _in_order(table: Table, kept: np.ndarray) -> np.ndarray:
+    return np.arange(len(kept)) if len(table.frame) == len(kept) else kept
 
-    In the wrong order a classifier is at chance, so a sign test on the rows that only one order gets right decides.
-    """
-    results, errors = {}, []
-    for how, positions in orders.items():
-        try:
-            results[how] = read(positions, column)
-        except ValueError as error:  # as where a column of true labels disagrees
-            errors.append(error)
-    if not results:
-        raise errors[0]
-    hits = {how: np.mean([decisions(each) == labels for each in own.values()], 0) for how, (own, _) in results.items()}
-    best = max(hits, key=lambda how: hits[how].sum())
-    leads = [hits[best] - other for how, other in hits.items() if how != best]
-    if any(lead.sum() < 3 * np.linalg.norm(lead) for lead in leads):
+
+def _check_numbers(
+    table: Table, name: str, positions: np.ndarray, kept: np.ndarray, labels: np.ndarray, found: dict[str, Any]
+) -> None:
+    """Row numbers may date from before the data's file was shuffled. The labels can show that, but never choose."""
+    chosen = pd.Series(decisions(next(iter(found.values()))), positions)
+    standing = chosen[~chosen.index.duplicated()].reindex(_in_order(table, kept))
+    lead = ((standing == labels).to_numpy(int) - (chosen == labels).to_numpy(int))[standing.notna()]
+    if lead.sum() > _CLEARLY * np.linalg.norm(lead):
         raise InputError(
-            f"{column!r} in {table.name!r} holds shuffled row numbers, and the data has none to match them to; "
-            "save the predictions in the data's order without that column, or add a key column to both files"
+            f"the row numbers in {name!r} of {table.name!r} do not seem to be those of the data's file, as the rows "
+            "fit the labels far better as they stand; remove that column, or add a key column to both files"
         )
-    found, notes = results[best]
-    return found, [f"{table.name}: its rows were taken {best}; only so do they fit the labels.", *notes]
 
 
-def _classifiers(table: Table, data: Dataset, labels: np.ndarray, positions: np.ndarray, key: str | None) -> Found:
-    """The classifiers in some rows of a table, leaving aside its key and any copy of the data's own columns."""
-    classes = class_names(labels)
-    columns = {name: _values(table, name, classes) for name in table.usable() if name != key}
-    frame = pd.DataFrame(columns, index=table.frame.index).iloc[positions]
-    frames = [source for source in data.sources.values() if isinstance(source, pd.DataFrame)]
-    own = {column for source in frames for column in source.columns} if table.has_header else set()
-    copies = [name for name in frame.columns if name in own and not roles.heading_classes([name], classes)]
-    frame = frame.drop(columns=copies) if len(copies) < frame.shape[1] else frame
-    found, notes = classifiers_in(frame, labels, getattr(data, "label", None) or "label", table.has_header, table.name)
-    index = next((part.index for part in (data.labels, *frames) if isinstance(part, pd.Series | pd.DataFrame)), None)
-    if index is not None:  # so that nobody takes the scores for a reordering of the data
-        found = {name: each.set_axis(index) if each.ndim == 2 else each for name, each in found.items()}
-    return found, [f"{table.name}: {note}" for note in notes]
-
-
-def _values(table: Table, name: str, classes: list[str]) -> pd.Series:
-    """Class names as they were written, even where they look like numbers, and '75 %' as 0.75."""
-    written = table.written(name)
-    if written.dtype.kind in "iuf":
-        return written
-    if table.kind(name) == "text" or (match_classes(written, classes) >= 0).mean() > 0.9:
-        return written
-    return table.frame[name] / (100 if written.str.endswith("%").any() else 1)
+def _columns(table: Table, classes: list[str], own: set[Any], spent: set[str | None]) -> pd.DataFrame:
+    """Without keys and copies of the data's own columns. Class names stay as written, and '75 %' becomes 0.75."""
+    names = [name for name in table.usable() if name not in spent and not _ROW.fullmatch(words(name))]
+    names = [
+        name for name in names if not table.has_header or name not in own or heading_classes([name], classes)
+    ] or names
+    columns = {name: table.frame[name] for name in names}
+    for name in names:
+        written = table.written(name)
+        if written.dtype.kind == "O" and table.kind(name) == "numbers":
+            named = (match_classes(written, classes) >= 0).mean() > 0.9
+            columns[name] = written if named else columns[name] / (100 if written.str.endswith("%").any() else 1)
+    return pd.DataFrame(columns, index=table.frame.index)

@@ -1,5 +1,6 @@
 """Tables with a column for each class: votes, probabilities and scores. Columns are matched by name, never sorted."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -8,13 +9,42 @@ import numpy as np
 import pandas as pd
 
 from boundlib.data.dataset import Votes
-from boundlib.data.labels import match_classes, quoted
+from boundlib.data.frames import in_pandas
+from boundlib.data.labels import folded, match_classes, quoted
 from boundlib.errors import InputError
+
+
+def are_shares(table: pd.DataFrame | np.ndarray) -> bool:
+    """True where every row is a distribution, give or take rounding."""
+    values = np.asarray(table, float)
+    return values.shape[1] > 1 and bool((values >= 0).all() and np.allclose(values.sum(axis=1), 1, atol=0.02))
+
+
+def heading_classes(headings: Sequence[str], classes: Sequence[str]) -> dict[str, dict[str, str]]:
+    """Headings that name a class, as 'cat' or 'p(cat)' do, gathered by the rest: {'p': {class: heading}}."""
+    groups: dict[str, dict[str, str]] = {}
+    known = {folded(name): name for name in classes}
+    for heading, position in zip(headings, match_classes(list(headings), classes), strict=True):
+        if position >= 0:
+            groups.setdefault("", {})[classes[position]] = heading
+            continue
+        text = folded(heading).rstrip(")]")
+        cuts = [found.start() for found in re.finditer(r"[ _.:=(\[-]", text)]
+        splits = [(text[at + 1 :], text[:at]) for at in cuts] + [(text[:at], text[at + 1 :]) for at in cuts[::-1]]
+        for name, rest in splits:
+            if match := known.get(folded(name)) or known.get(name.replace("_", " ")):
+                groups.setdefault(rest.strip(" _."), {})[match] = heading
+                break
+    return groups
 
 
 def headings(table: Any, names: Any) -> list[Any] | None:
     """The names given for a table's columns, or else its own, unless those merely number the columns."""
-    if names is None and isinstance(table, pd.DataFrame) and not isinstance(table.columns, pd.RangeIndex):
+    if (
+        names is None
+        and isinstance(table := in_pandas(table), pd.DataFrame)
+        and not isinstance(table.columns, pd.RangeIndex)
+    ):
         names = table.columns
     return None if names is None else list(names)
 

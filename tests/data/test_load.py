@@ -13,6 +13,7 @@ from scipy.spatial.distance import cdist
 from boundlib.data.dataset import Distances, Votes
 from boundlib.data.files import load
 from boundlib.data.formats import File
+from boundlib.errors import InputError
 
 ROWS = 60
 RNG = np.random.default_rng(0)
@@ -193,7 +194,7 @@ def test_visits_take_their_patients_labels(key):
 
 
 def test_months_whose_ids_start_again_are_told_to_stack():
-    with pytest.raises(ValueError, match="'id' starts again, join by 'stack'"):
+    with pytest.raises(ValueError, match="'id' starts again, give join='stack'"):
         load([saved(TABLE, "jan.csv"), saved(TABLE.assign(kind=list(TABLE["kind"][::-1])), "feb.csv")])
 
 
@@ -226,3 +227,98 @@ def test_pictures_in_one_folder_with_a_table_of_labels(spelling):
         assert list(data.sources["all"].names) == [name for name, _ in members]
     with pytest.raises(ValueError, match="table of file names and labels"):
         load(zipped(members))
+
+
+def two_files(first, second, names=("id", "id")):
+    """The same rows, the second file's in reverse, under these IDs."""
+    one, other = TABLE[["a1", "kind"]].assign(**{names[0]: first}), TABLE[["b1"]].assign(**{names[1]: second})
+    return [saved(one, "a.csv"), saved(other[::-1], "b.csv")]
+
+
+NUMBERS = RNG.choice(10**6, 2 * ROWS, replace=False)
+
+
+@pytest.mark.parametrize("names", [("id", "id"), ("Patient ID", "patient_id"), ("tag", "label code")])
+def test_ids_match_whatever_their_case(names):
+    data = load(two_files(TABLE["id"], TABLE["id"].str.upper(), names), "kind")
+    assert list(data.sources["b"].iloc[:, 0]) == list(TABLE["b1"]) and data.sources["b"].shape[1] == 1
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        (two_files(TABLE["id"], ["r1", *TABLE["id"][1:]]), "repeats 'r1'"),
+        (two_files(NUMBERS[:ROWS], NUMBERS[:ROWS], ("Nummer", "Proband")), "same IDs in different orders"),
+        (two_files(NUMBERS[:ROWS], NUMBERS[40:100]), "share only 33%"),
+        (two_files(TABLE["id"], NUMBERS[:ROWS]), "share only 0%"),
+        (two_files(np.arange(ROWS) // 3, np.arange(ROWS) // 3), "repeats"),
+        (two_files(TABLE["a2"], TABLE["a2"], ("mass", "mass")), "same values in 'a' and 'b', in different orders"),
+    ],
+)
+def test_what_speaks_against_position_is_refused_until_position_is_stated(files, cause):
+    with pytest.raises(InputError, match=cause):
+        load(files, "kind")
+    assert list(load(files, "kind", join="row").sources["b"]["b1"]) == list(TABLE["b1"][::-1])
+
+
+def test_repeated_ids_in_one_order_are_matched_by_position_and_may_name_groups():
+    table = TABLE.assign(id=np.arange(ROWS) // 3)
+    data = load([saved(table[["id", "a1", "kind"]]), saved(table[["id", "b1"]], "b.csv")])
+    assert (list(data.sources["b"]["b1"]), list(data.unused["id"])) == (list(TABLE["b1"]), list(table["id"]))
+
+
+def test_a_transposed_table_is_called_so():
+    genes = saved(TABLE.set_index("id")[["a1", "a2", "b1"]].T.rename_axis("gene"), "genes.csv", index=True)
+    with pytest.raises(InputError, match="'genes' is transposed"):
+        load([genes, saved(TABLE[["id", "kind"]])], "kind")
+
+
+def test_a_crowds_answers_become_votes():
+    answers = RNG.choice(["cat", "dog", "eel"], (ROWS, 5))
+    long = pd.DataFrame(
+        {"item": np.arange(ROWS).repeat(5), "worker": np.tile(range(5), ROWS), "answer": answers.ravel()}
+    )
+    crowd = saved(long.sample(frac=1, random_state=0), "crowd.csv")
+    right = (answers[:, :, None] == ["cat", "dog", "eel"]).sum(1)
+    for label in None, "answer":
+        alone = load(crowd, label)
+        assert alone.labels is None and sorted(alone.sources["crowd"].table.values.tolist()) == sorted(right.tolist())
+    data = load([crowd, saved(pd.DataFrame({"item": range(ROWS), "truth": TABLE["kind"]}))])
+    assert (list(data.labels), data.groups, list(data.sources)) == (list(TABLE["kind"]), None, ["crowd"])
+    np.testing.assert_array_equal(data.sources["crowd"].table[["cat", "dog", "eel"]], right)
+
+
+def test_a_count_repeats_its_row():
+    file = File("t.csv", b"plan,label,n\nA,yes,3\nA,no,1\nB,yes,0\nB,no,2\n")
+    data = load(file, count="n")
+    assert (list(data.labels), data.rows_are) == (["yes"] * 3 + ["no"] * 3, "independent")
+    assert data.sources["t"].to_dict("list") == {"plan": list("AAAABB")}
+    for spoilt, cause in (b"-1", "whole number"), (b"1e12", "limit of 10,000,000 rows"):
+        with pytest.raises(InputError, match=cause):
+            load(File("t.csv", file.data.replace(b"3", spoilt)), count="n")
+
+
+@pytest.mark.parametrize(
+    ("names", "rows"), [(["EU", "NA", "AS"], 60), (["EMEA", "NA", "APAC"], 60), (["YES", "NA", "NO"], 40)]
+)
+def test_na_is_a_class_among_codes(names, rows):
+    data = load(saved(TABLE.assign(kind=np.resize(names, ROWS))), "kind")
+    assert len(data.labels) == rows and "NA" in " ".join(data.notes)
+
+
+@pytest.mark.parametrize("name", ["category", "class", "diagnosis"])
+def test_a_likely_name_does_not_beat_a_last_column_of_yes_or_no(name):
+    with pytest.raises(InputError, match=f"could be '{name}', 'returned'"):
+        load(saved(TABLE.rename(columns={"kind": name}).assign(returned=TABLE["a1"] > 0)))
+
+
+def test_marks_are_not_votes():
+    marks = pd.DataFrame(RNG.integers(40, 100, (ROWS, 2)), columns=["art", "maths"])
+    assert isinstance(load(saved(marks.assign(label=marks.idxmax(axis=1)))).sources["data"], pd.DataFrame)
+
+
+def test_names_with_commas_and_a_misspelt_name():
+    table = TABLE.rename(columns={"a1": "CRP, mg/l", "b1": "K, mmol/l"})
+    assert load(saved(table), sources={"s": "CRP, mg/l:K, mmol/l"}).sources["s"].shape[1] == 3
+    with pytest.raises(InputError, match="no column 'idd' to use as a column to keep"):
+        load(saved(table), keep="idd")

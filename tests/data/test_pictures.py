@@ -1,5 +1,6 @@
 import io
 import struct
+import zipfile
 import zlib
 
 import numpy as np
@@ -8,7 +9,8 @@ from PIL import Image
 
 from boundlib import read_pictures, tree_distances
 from boundlib.data.drawn import drawn
-from boundlib.data.pictures import Pictures, is_pictures, pictures_from_members
+from boundlib.data.formats import File
+from boundlib.data.pictures import Pictures, is_pictures
 
 SIGNATURES = [each[20:110] for each in drawn(classes=4, per_class=1, size=128).sources["signatures"]]
 INK = SIGNATURES[0]
@@ -22,6 +24,13 @@ def saved(picture, kind="PNG", **options):
 
 def members(*paths):
     return [(path, saved(INK)) for path in paths]
+
+
+def pictures_from_members(files):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
+        for path, content in files:
+            archive.writestr(path, content)
+    return read_pictures(File("pictures.zip", buffer.getvalue()))
 
 
 def read_one(name, content):
@@ -88,9 +97,9 @@ def test_a_folder_with_strays_and_faults(tmp_path):
     assert data.sources[tmp_path.name].names == ("2/a.png", "2/b.png", "10/a.png")
     assert data.notes == (
         "Left out, as in no class's folder: 'cover.png'.",
-        "Passed over, as not pictures: '2/notes.txt'.",
         "Left out, as blank: '10/white.png'.",
         "Left out, as broken: '2/empty.jpg', '10/cut.png'.",
+        "Passed over, as neither pictures nor tables to read: '2/notes.txt'.",
     )
     assert list(read_pictures({"left": tmp_path, "right": tmp_path}).sources) == ["left", "right"]
 
@@ -124,7 +133,7 @@ def claiming(side):
 @pytest.mark.parametrize(
     ("files", "cause"),
     [
-        ([("a/notes.txt", b"")], "holds no pictures"),
+        ([("a/notes.pdf", b"")], "neither pictures nor tables"),
         (members("1.png", "2.png"), "all in one folder"),
         (members("a/1.png", "a/2.png"), "all in one folder"),
         ([*members("a/1.png"), ("b/1.png", b"no")], "fewer than two classes.*broken: 'b/1.png'"),

@@ -6,6 +6,7 @@ import pytest
 
 from boundlib.data.classifiers import decisions
 from boundlib.data.dataset import Dataset
+from boundlib.data.decisions import decide
 from boundlib.data.files import load
 from boundlib.data.formats import File
 from boundlib.data.predictions import read_predictions
@@ -141,14 +142,14 @@ def test_percentages_are_cut_at_fifty_and_other_scales_are_refused():
     data, _, p, guess = labelled(["no", "yes"])
     for columns in ({"prob": 100 * p[:, 1]}, {"risk": [f"{value:.4%}" for value in p[:, 1]]}):
         assert chosen(read_predictions(saved(columns), data)) == [list(guess)]
-    with pytest.raises(ValueError, match="'score' in 'model' runs from"):
+    with pytest.raises(ValueError, match=r"'model'.*'score', the scores run from"):
         read_predictions(saved({"score": 1 + 9 * p[:, 1]}), data)
 
 
 @pytest.mark.parametrize("truth", ["y_test", "target", "TrueLabel"])
 def test_the_truth_shows_rows_out_of_order(truth):
     data, y, _, guess = labelled(["0", "1"])
-    with pytest.raises(ValueError, match=f"'{truth}' in 'model'.*not in the same order"):
+    with pytest.raises(ValueError, match=f"'model'.*'{truth}'.*not in the same order"):
         read_predictions(saved({truth: y[::-1], "y_pred": guess[::-1]}), data)
 
 
@@ -157,10 +158,11 @@ def test_a_shuffled_index(classes):
     data, _, _, guess = labelled(classes)
     order = np.random.default_rng(0).permutation(400)
     by_fold, from_before = pd.Series(guess[order], order, name="pred"), pd.Series(guess, order, name="pred")
-    for each in (by_fold, from_before):
-        assert chosen(read_predictions(saved(each, index=True), data)) == [list(guess)]
-    with pytest.raises(ValueError, match="shuffled row numbers"):
-        read_predictions(saved(pd.Series(guess[::-1], order, name="pred"), index=True), data)
+    assert chosen(read_predictions(saved(by_fold, index=True), data)) == [list(guess)]
+    with pytest.raises(ValueError, match="do not seem to be those of the data's file"):
+        read_predictions(saved(from_before, index=True), data)
+    useless = pd.Series(guess[::-1], order, name="pred")
+    assert chosen(read_predictions(saved(useless, index=True), data)) == [list(useless.sort_index())]
 
 
 def test_a_key_is_never_passed_over():
@@ -180,7 +182,84 @@ def test_an_empty_row_does_not_hide_a_shuffled_index():
 
 def test_doubtful_pairs_of_columns_are_refused():
     data, y, p, _ = labelled(["0", "1"])
-    with pytest.raises(ValueError, match="'m1', 'm2' in 'model' could be"):
+    with pytest.raises(ValueError, match="'m1', 'm2' could be"):
         read_predictions(saved({"m1": p[:, 1] - 0.5, "m2": p[:, 1] - 0.4}), data)
-    with pytest.raises(ValueError, match=r"'y' in 'model'.*not in the same order"):
+    with pytest.raises(ValueError, match=r"'model'.*'y'.*not in the same order"):
         read_predictions(saved({"y": y[::-1], "p": p[::-1, 1]}), data)
+
+
+TOOLS = {
+    "caret": lambda y, p, guess, row: {
+        "pred": guess,
+        "obs": y,
+        "no": p[:, 0],
+        "yes": p[:, 1],
+        "rowIndex": row,
+        "Resample": "Fold1",
+    },
+    "tidymodels": lambda y, p, guess, row: {
+        "id": "Fold1",
+        ".pred_no": p[:, 0],
+        ".pred_yes": p[:, 1],
+        ".row": row,
+        ".pred_class": guess,
+        "kind": y,
+    },
+    "mlr3": lambda y, p, guess, row: {
+        "row_ids": row,
+        "truth": y,
+        "response": guess,
+        "prob.yes": p[:, 1],
+        "prob.no": p[:, 0],
+    },
+    "PyCaret": lambda y, p, guess, row: {
+        "row": row - 1,
+        "kind": y,
+        "prediction_label": guess,
+        "prediction_score": p.max(1),
+    },
+}
+
+
+@pytest.mark.parametrize("index", [False, True])
+@pytest.mark.parametrize("tool", TOOLS)
+def test_predictions_in_the_order_of_their_folds(tool, index):
+    data, y, p, guess = labelled(["no", "yes"])
+    table = pd.DataFrame(TOOLS[tool](y, p, guess, np.arange(400) + 1)).sample(frac=1, random_state=0, ignore_index=True)
+    assert chosen(read_predictions(saved(table, index=index), data)) == [list(guess)]
+    with pytest.raises(ValueError, match="does not number the data's rows once each"):
+        read_predictions(saved(table.iloc[[1, *range(1, 400)]]), data)
+
+
+def test_rows_that_were_never_predicted():
+    data, _, p, _ = labelled(["no", "yes"])
+    p[:100] = 0
+    with pytest.raises(ValueError, match="100 rows, from 0 to 99, have no prediction"):
+        read_predictions(saved(pd.DataFrame(p, columns=["no", "yes"])), data)
+    with pytest.raises(ValueError, match="100 rows, from 0 to 99, have no prediction"):
+        decide(p, None, ["no", "yes"], np.ones(400, bool))
+
+
+def test_a_repeated_key_or_shuffled_copies_of_the_features_are_refused():
+    table, data, p = problem(["cat", "dog"])
+    with pytest.raises(ValueError, match=f"repeats '{table['id'][1]}'"):
+        read_predictions(saved(p.assign(id=table["id"]).iloc[[1, *range(ROWS - 1, 0, -1)]]), data)
+    with pytest.raises(ValueError, match="'x' holds the same values"):
+        read_predictions(saved(p.assign(x=table["x"])[::-1]), data)
+
+
+def test_data_in_memory_is_matched_by_its_ids_or_its_index():
+    table, _, p = problem(["cat", "dog"])
+    guess = p.idxmax(axis=1).rename("guess")
+    data = Dataset("plain", {"x": table[["id", "x"]]}, table["kind"])
+    assert chosen(read_predictions(saved(table[["id"]].assign(guess=guess)[::-1]), data)) == [list(guess)]
+    data = Dataset("plain", {"x": table[["x"]][:9:-1]}, table["kind"][:9:-1])
+    assert chosen(read_predictions(saved(guess[10:], index=True), data)) == [list(guess[:9:-1])]
+
+
+def test_the_second_classs_score_keeps_its_scale():
+    logits, every = np.array([-2.5, 0.5, 3]), np.ones(3, bool)
+    chances = 1 / (1 + np.exp(-logits))
+    for given, right in (logits, logits), (chances, chances), (pd.DataFrame({"b": chances, "a": 1 - chances}), chances):
+        np.testing.assert_allclose(decide(given, None, ["a", "b"], every).second, right)
+    assert decide(["a", "b", "a"], None, ["a", "b"], every).second is None

@@ -182,7 +182,7 @@ def test_row_names_as_r_writes_them():
         (b"", "empty"),
         (b"x,y\n", "no rows of data"),
         (b"x,y\n1,a\n2,b\n3,a,b\n4,b\n5,a\n6,b\n", "line 4 has more than the 2 columns"),
-        (b'x,y\n1,a\n2,"b\n3,a\n', "quotation mark"),
+        (b'x,y\n1,a\n2,"b\n3,a\n', "quotation mark is opened in line 3"),
         (b"x,z,y\n" + b"1,5,2,5,a\n2,5,3,5,b\n" * 5, "separator and its decimal mark"),
         (b"x;y\n1,250;a\n950;b\n2,100;a\n", "'decimal'"),
         (b"\x80\x04K\x01.", "pickle"),
