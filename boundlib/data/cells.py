@@ -17,9 +17,10 @@ from boundlib.data.numbers import as_numbers, read_number
 GAPS = frozenset({"", "?", "na", "n/a", "n.a.", "nan", "null", "<na>", "#n/a", "\\n", "н/д", "#н/д"})
 _UNTIDY = r"[^ -~]|^ | $|  "
 _TRUTH = {"true": 1.0, "false": 0.0}
+_VARIED = 5_000  # rows
 _TRIAL = 200  # distinct cells that are tried before all are
 
-Form = Callable[[np.ndarray], np.ndarray]
+Form = Callable[[pd.Index], np.ndarray]
 """Reads distinct texts as numbers or as dates."""
 
 
@@ -62,23 +63,27 @@ def read_column(cells: pd.Series, decimal: str = ".") -> Column:
     trial = texts[:: len(texts) // _TRIAL + 1].tolist()
     form: Form | None
     if len(texts) < _TRIAL and all(text.casefold() in _TRUTH for text in trial):
-        values = spread(_truths(texts.to_numpy()), codes, cells)
+        values = spread(_truths(texts), codes, cells)
         return Column(values if values.hasnans else values.astype(bool), "numbers", written, form=_truths)
     counts = np.bincount(codes[codes >= 0], minlength=len(texts))
     if 2 * sum(bool(DATE.fullmatch(text)) for text in trial) > len(trial):
         kind = "dates"
-        form, read, note = as_dates(texts.to_numpy(), counts)
+        form, read, note = as_dates(texts, counts)
     elif 2 * sum(bool(read_number(text)) for text in trial) >= len(trial):
         kind = "numbers"
-        form, read, note = as_numbers(texts.to_numpy(), counts, decimal)
+        form, read, note = as_numbers(texts, counts, decimal)
     else:
         return Column(written, "text")
     return Column(spread(read, codes, cells), kind, written, note, form) if form else Column(written, "text", note=note)
 
 
 def distinct_texts(cells: pd.Series, decimal: str = ".", keep_na: bool = False) -> tuple[np.ndarray, pd.Index]:
-    """Each row's place among the distinct texts, or -1 for a gap; and those texts, without stray spaces."""
-    codes, found = pd.factorize(cells)
+    """Each row's place among the texts, or -1 for a gap; and those texts, without stray spaces.
+
+    Each text comes once, unless the column starts with no repeat: then it is quicker not to look for any.
+    """
+    varied = len(cells) > _VARIED and cells.iloc[:_VARIED].is_unique and not cells.hasnans
+    codes, found = (np.arange(len(cells)), pd.Index(cells)) if varied else pd.factorize(cells)
     if found.inferred_type != "string" or pc.any(pc.match_substring_regex(pa.array(found), _UNTIDY)).as_py():
         names = [as_name(cell).replace(".", decimal) if isinstance(cell, float) else as_name(cell) for cell in found]
         places, found = pd.factorize(pd.Index(names, dtype=str))
@@ -94,7 +99,9 @@ def distinct_texts(cells: pd.Series, decimal: str = ".", keep_na: bool = False) 
 
 def spread(values: np.ndarray | pd.Index, codes: np.ndarray, like: pd.Series) -> pd.Series:
     """The value of each row's code, with a gap for -1."""
-    return pd.Series(pd.Series(values).array.take(codes, allow_fill=True), like.index, copy=False)
+    array = pd.Series(values).array
+    same = len(array) == len(codes) and np.array_equal(codes, np.arange(len(codes)))
+    return pd.Series(array if same else array.take(codes, allow_fill=True), like.index, copy=False)
 
 
 def _are_codes(texts: list[str]) -> bool:
@@ -102,5 +109,5 @@ def _are_codes(texts: list[str]) -> bool:
     return 2 * sum(bool(re.fullmatch(r"(?!YES|NO$|TRUE|FALSE)[A-Z]{2,5}", text)) for text in texts) > len(texts)
 
 
-def _truths(texts: np.ndarray) -> np.ndarray:
+def _truths(texts: pd.Index) -> np.ndarray:
     return np.array([_TRUTH.get(text.casefold(), np.nan) for text in texts], float)

@@ -28,8 +28,10 @@ _MARKER = re.compile(r"sep=.|```\w*")  # Excel's hint, and the fence of a table 
 _PREAMBLE = re.compile(
     r'\A([^"\n]*\n){0,10}[ ,;\t|]*\n(?=.*\n.*\n)|\A(#.*\n)+'
 )  # titles down to an empty row, or comments
+_WORD = re.compile(r"(?!true|false|inf|nan)[^\W\d]|$", re.IGNORECASE)
 _FIELD = re.compile(r'"[^"]*"|\S+')
 _SAMPLE_ROWS = 300
+_DIALECT_LINES = 50
 _SAMPLE_CELLS = 20_000
 _SAMPLE_BYTES = 50_000
 _NARROW = 200  # columns; in a wider table, numbers are not suspected of being codes
@@ -59,7 +61,8 @@ class Reading:
 def as_utf8(data: bytes, given: str | None) -> tuple[bytes, list[str]]:
     """The text in UTF-8 with plain line ends, and a note if its code page was a guess."""
     known = UNICODE + _WINDOWS_PAGES + ASIAN_PAGES
-    encoding = given or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=known)["encoding"]
+    sample = data[:_SAMPLE_BYTES] if data.isascii() else data
+    encoding = given or chardet.detect(sample, max_bytes=len(data) + 1, include_encodings=known)["encoding"]
     if encoding is None:
         raise InputError("it is not text, nor any other format that can be read; save it as CSV, Excel or Parquet")
     try:
@@ -81,15 +84,16 @@ def read_delimited(name: str, data: bytes, reading: Reading) -> Table:
     width = max(layout.width, len(layout.names or ()))
     limits.check_shape(lines - 1, width, "it")
     columns = list(zip_longest(*rows[layout.start :], fillvalue=""))
-    decimal = reading.decimal or decimal_mark(columns[:_NARROW], dialect["delimiter"])
     names = _names(layout, columns)
+    sample = pd.DataFrame(dict(zip(names or range(1, width + 1), columns[:_NARROW], strict=False)), dtype=object)
+    decimal = reading.decimal or decimal_mark(sample, dialect["delimiter"])
     cells = _parse(data, offsets[layout.start], dialect, decimal, columns[:width], width)
     return tidy(name, cells, names, layout.notes, decimal)
 
 
 def _dialect(data: bytes, separator: str | None) -> dict[str, Any]:
     """The detector parts columns by marks. With no mark in the text, they are columns of numbers and words, or one."""
-    sample = _PREAMBLE.sub("", data[:_SAMPLE_BYTES].decode(errors="ignore").strip("\n")).split("\n")[:_SAMPLE_ROWS]
+    sample = _PREAMBLE.sub("", data[:_SAMPLE_BYTES].decode(errors="ignore").strip("\n")).split("\n")[:_DIALECT_LINES]
     sample = sample[:-1] or sample  # the last line may be cut short
     found = clevercsv.Detector().detect("\n".join(sample), delimiters=separator or ",;\t|")
     if found is None and separator is None:
@@ -98,7 +102,11 @@ def _dialect(data: bytes, separator: str | None) -> dict[str, Any]:
     spaced = len(set(map(len, rows))) == 1 and len(rows[0]) > 1 and any(map(read_number, rows[0]))
     delimiter = separator or getattr(found, "delimiter", "") or (" " if spaced else ",")
     quoting = csv.QUOTE_NONE if _has_stray_quotes(data, delimiter) else csv.QUOTE_MINIMAL
-    return {"delimiter": delimiter, "quoting": quoting, "skipinitialspace": True}
+    return {
+        "delimiter": delimiter,
+        "quoting": quoting,
+        "skipinitialspace": delimiter == " " or any(delimiter + " " in line for line in sample),
+    }
 
 
 def _has_stray_quotes(data: bytes, delimiter: str) -> bool:
@@ -168,7 +176,7 @@ def _parse(
                 stream,
                 names=range(width),
                 index_col=False,
-                dtype=dict.fromkeys(wordy, str),
+                dtype={at: str for at in wordy if not all(map(_WORD.match, columns[at]))},  # words are quicker unforced
                 na_values={at: [""] if at in wordy else gaps for at in range(width)} if wordy else gaps,
                 keep_default_na=False,
                 decimal=decimal,

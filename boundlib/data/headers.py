@@ -14,6 +14,7 @@ from boundlib.errors import InputError
 
 Row = Sequence[str]
 _PREAMBLE = 150
+_ROWS_TRIED = 60
 _COLUMNS_TRIED = 60
 
 
@@ -36,7 +37,7 @@ def find_layout(rows: Sequence[Row], header: bool | None = None) -> Layout:
     """Judge the layout from a table's first rows, none of them blank. `header` settles whether it has a header."""
     if not rows:
         raise InputError("it is empty")
-    body = rows[len(rows) // 2 :]
+    body = rows[len(rows) // 2 :][-_ROWS_TRIED:]
     width = max(Counter(map(len, body)).items(), key=lambda item: item[::-1])[0]
     tried = np.unique(np.linspace(0, width - 1, _COLUMNS_TRIED).astype(int))
     columns = {int(at): [row[at] for row in body if at < len(row) and not is_gap(row[at])] for at in tried}

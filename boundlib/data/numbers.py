@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -33,6 +32,7 @@ _SCALES: tuple[dict[str, float], ...] = (
     *({sign: 1.0} for sign in "%$€£¥₽"),
 )
 LIMIT_SIGNS = ("<", ">", "≤", "≥")
+_SAMPLE = 300  # rows, and columns, that show the decimal mark
 _MANY = 20  # more different numbers than this are measurements
 _FEWEST = 5  # beside fewer different numbers than this, a word is a category: 0, 1, 2, 3+
 _SLIPS = 0.1  # the largest share of cells that may be words in a column of numbers
@@ -61,25 +61,26 @@ def has_fractions(values: pd.Series | np.ndarray) -> bool:
     return numbers.dtype.kind == "f" and bool((numbers != np.round(numbers))[~np.isnan(numbers)].any())
 
 
-def decimal_mark(columns: Iterable[Iterable[object]], separator: str = "") -> str:
-    """The decimal mark that a sample of columns shows. Only where the choice would reorder numbers is doubt refused.
+def decimal_mark(frame: pd.DataFrame, separator: str = "") -> str:
+    """The decimal mark that a table's first rows show. Only where the choice would reorder numbers is doubt refused.
 
     '1,25' and '1.234,5' show a comma. '1,250' shows nothing, and beside '950' it could be smaller or larger.
     """
     shown = {".": 0, ",": 0}
     doubtful = ""
-    for column in columns:
-        texts = {cell.strip() for cell in column if isinstance(cell, str)}
+    head = frame.iloc[:_SAMPLE, np.flatnonzero([dtype.kind == "O" for dtype in frame.dtypes])[:_SAMPLE]]
+    samples = [(name, {cell.strip() for cell in cells if isinstance(cell, str)}) for name, cells in head.items()]
+    for name, texts in samples if separator == ";" or any("," in "".join(texts) for _, texts in samples) else ():
         has_whole = any(text.isdigit() and len(text) == 3 for text in texts)
         for text in sorted(texts):
             if grouped := _GROUPED.fullmatch(text):
                 if has_whole and (grouped[1] == "," or separator == ";"):
-                    doubtful = text
+                    doubtful = f"{text!r} in column {name!r}"
             elif (last := re.search(r"([.,])\d+\D*$", text)) and read_number(text):
                 shown[last[1]] += 1 if text.count(last[1]) == 1 else -1
     if shown["."] == shown[","] and doubtful and separator != ",":
         raise InputError(
-            f"{doubtful!r} could be a fraction or a number of thousands; say which mark is the decimal one with ",
+            f"{doubtful} could be a fraction or a number of thousands; say which mark is the decimal one with ",
             Option("decimal"),
             " when the table is loaded",
         )
@@ -93,7 +94,7 @@ class Numbers:
     decimal: str
     factors: dict[str, float]
 
-    def __call__(self, texts: np.ndarray) -> np.ndarray:
+    def __call__(self, texts: pd.Index) -> np.ndarray:
         return self.converted([read_number(text.lstrip("<>≤≥= "), self.decimal) for text in texts])
 
     def converted(self, read: list[Reading]) -> np.ndarray:
@@ -101,11 +102,11 @@ class Numbers:
         return np.where(np.isfinite(numbers), numbers, np.nan)
 
 
-def as_numbers(texts: np.ndarray, counts: np.ndarray, decimal: str) -> tuple[Numbers | None, np.ndarray, str]:
+def as_numbers(texts: pd.Index, counts: np.ndarray, decimal: str) -> tuple[Numbers | None, np.ndarray, str]:
     """How a column's distinct texts are read as numbers (None if they are not), the numbers, and what was changed."""
-    read = [read_number(text, decimal) for text in texts]
+    read = [read_number(text, decimal) for text in texts.tolist()]
     many = sum(map(bool, read)) > _MANY
-    bounds = [at for at, text in enumerate(texts) if many and text.startswith(LIMIT_SIGNS)]
+    bounds = [at for at, text in enumerate(texts.tolist()) if many and text.startswith(LIMIT_SIGNS)]
     for at in bounds:
         read[at] = read_number(texts[at].lstrip("<>≤≥= "), decimal)
     units: Counter[str] = Counter()

@@ -14,7 +14,7 @@ from boundlib.data.archives import Members
 from boundlib.data.class_folders import is_flat, sort_into_classes
 from boundlib.data.dataset import Progress
 from boundlib.data.labels import clean_labels, quoted
-from boundlib.data.pictures import Pictures, grey_and_tints, in_threads
+from boundlib.data.pictures import Parts, Pictures, in_threads, taken_apart
 from boundlib.data.tables import Table
 from boundlib.errors import InputError
 
@@ -42,15 +42,16 @@ def picture_tables(files: Members, name: str, progress: Progress | None) -> list
         if rows.get("class", rows["picture"]).nunique() < 2:
             fault = f"{source!r} has readable pictures of fewer than two classes; give a folder for each class."
             raise InputError(" ".join([fault, *left_out]))
-        greys, tints = zip(*(read[path] for path in rows["picture"]), strict=True)
-        tables.append(Table(source, rows, block=Pictures(greys, tuple(rows["picture"]), np.array(tints))))
+        tables.append(
+            Table(source, rows, block=Pictures.gathered(map(read.__getitem__, rows["picture"]), rows["picture"]))
+        )
     return [tables[0].noting(*notes, *left_out), *tables[1:]]
 
 
 def _read_all(
     paths: list[str], files: Members, name: str, progress: Progress | None
-) -> tuple[dict[str, tuple], list[str]]:
-    """The grey array and the tints of each sound picture, and notes on the others."""
+) -> tuple[dict[str, Parts], list[str]]:
+    """The parts of each sound picture, and notes on the others."""
     read = {}
     pixels = 0
     faults: dict[str, list[str]] = {"blank": [], "broken": []}
@@ -65,21 +66,21 @@ def _read_all(
     return read, [f"Left out, as {fault}: {quoted(bad, _MOST_NAMED)}." for fault, bad in faults.items() if bad]
 
 
-def _read(path: str, content: Callable[[], bytes]) -> tuple[np.ndarray, np.ndarray] | str:
-    """The grey array and the tints of one file, or the word for what is wrong with it."""
+def _read(path: str, content: Callable[[], bytes]) -> Parts | str:
+    """The parts of one file, or the word for what is wrong with it."""
     try:
         data = content()
         image = Image.open(io.BytesIO(data), formats=_FORMATS)
         limits.PIXELS.check(image.width * image.height, repr(path))
         deep = any(_DEEP_COLOUR.search(str(tile.args)) for tile in image.tile)
-        grey, tints = grey_and_tints(_deep_colour(image, data) if deep else _decoded(image), path)
+        parts = taken_apart(_deep_colour(image, data) if deep else _decoded(image), path)
     except (Image.DecompressionBombError, Image.DecompressionBombWarning):
         raise InputError(f"{path!r} has more than the limit of pixels; {limits.PIXELS.repair}") from None
     except InputError:
         raise
     except Exception:  # Pillow's decoders raise many kinds
         return "broken"
-    return "blank" if grey.min() == grey.max() else (grey, tints)
+    return "blank" if parts[0].min() == parts[0].max() else parts
 
 
 def _decoded(image: Image.Image) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -19,6 +19,7 @@ _LUMA = np.array([0.299, 0.587, 0.114])
 _BATCH = 128
 
 T = TypeVar("T")
+Parts = tuple[np.ndarray, np.ndarray, np.ndarray | None]  # grey, tints and chroma
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -32,6 +33,8 @@ class Pictures(Sequence):
     held: tuple[np.ndarray | Callable[[], np.ndarray], ...]
     names: tuple[str, ...]
     tints: np.ndarray
+    chroma: tuple[np.ndarray | None, ...] = ()
+    """Each picture's two planes of colour at half its size, or None if it was grey."""
 
     @classmethod
     def of(cls, arrays: Iterable[Any], names: Iterable[str] | None = None) -> "Pictures":
@@ -40,8 +43,21 @@ class Pictures(Sequence):
         names = tuple(names or (f"picture {number}" for number in range(len(arrays))))
         if not arrays:
             raise InputError("there are no pictures; give a list of 2-D arrays")
-        greys, tints = zip(*map(grey_and_tints, arrays, names), strict=True)
-        return cls(greys, names, np.array(tints))
+        return cls.gathered(map(taken_apart, arrays, names), names)
+
+    @classmethod
+    def gathered(cls, parts: Iterable[Parts], names: Iterable[str]) -> "Pictures":
+        greys, tints, chroma = zip(*parts, strict=True)
+        return cls(greys, tuple(names), np.array(tints), chroma)
+
+    def photograph(self, row: int) -> np.ndarray:
+        """One picture in colour, as 8-bit RGB."""
+        grey = Image.fromarray(_eight_bits(self[row]))
+        if not self.chroma or (small := self.chroma[row]) is None:
+            return np.asarray(grey.convert("RGB"))
+        return np.asarray(
+            Image.merge("YCbCr", [grey, *(Image.fromarray(plane).resize(grey.size) for plane in small)]).convert("RGB")
+        )
 
     def __len__(self) -> int:
         return len(self.held)
@@ -52,11 +68,14 @@ class Pictures(Sequence):
             picture = self.held[index]
             return picture() if callable(picture) else picture
         rows = np.arange(len(self))[index]
-        return Pictures(tuple(self.held[i] for i in rows), tuple(self.names[i] for i in rows), self.tints[rows])
+        held, names, chroma = (
+            tuple(part[i] for i in rows) if part else () for part in (self.held, self.names, self.chroma)
+        )
+        return Pictures(held, names, self.tints[rows], chroma)
 
     def made(self) -> "Pictures":
         """The same pictures, all held as arrays, for work that reads each more than once."""
-        return Pictures(tuple(self), self.names, self.tints)
+        return replace(self, held=tuple(self))
 
     def __repr__(self) -> str:
         return counted(len(self), "picture")
@@ -83,7 +102,12 @@ def in_threads(work: Callable[[Any], T], items: Sequence[Any], progress: Progres
             yield from pool.map(work, items[start : start + _BATCH])
 
 
-def grey_and_tints(picture: Any, name: str) -> tuple[np.ndarray, np.ndarray]:
+def _eight_bits(array: np.ndarray) -> np.ndarray:
+    white = next((top for top in (1, 255, 4095, 65535) if array.max() <= top), array.max())
+    return array if array.dtype == np.uint8 else (array.clip(0) * (255 / white)).round().astype(np.uint8)
+
+
+def taken_apart(picture: Any, name: str) -> Parts:
     array = np.asarray(picture)
     if array.ndim == 3 and array.shape[2] == 1:
         array = array[..., 0]
@@ -93,16 +117,14 @@ def grey_and_tints(picture: Any, name: str) -> tuple[np.ndarray, np.ndarray]:
     if array.dtype.kind == "f" and not np.isfinite(array).all():
         raise InputError(f"{name} holds NaN or infinity; fill those pixels with the background's value")
     if array.ndim == 2:
-        return array, NO_TINTS
+        return array, NO_TINTS, None
     deep = (array @ _LUMA).round().astype(np.uint16) if array.dtype == np.uint16 and array.shape[2] == 3 else None
-    if array.dtype != np.uint8:
-        white = next((top for top in (1, 255, 4095, 65535) if array.max() <= top), array.max())
-        array = (array.clip(0) * (255 / white)).round().astype(np.uint8)
-    image = Image.fromarray(array)
+    image = Image.fromarray(array := _eight_bits(array))
     if image.mode == "RGBA":
         # What is transparent becomes white, unless the object is nearly white itself and would vanish.
         tone, cover = np.asarray(image.convert("L"), np.float32), array[..., 3]
         behind = "black" if (tone * cover).sum() > 200.0 * cover.sum() else "white"
         image = Image.alpha_composite(Image.new("RGBA", image.size, behind), image).convert("RGB")
+    chroma = np.stack([np.asarray(plane.reduce(2)) for plane in image.convert("YCbCr").split()[1:]])
     cells = np.asarray(image.resize((_TINTS, _TINTS), Image.Resampling.BOX), np.float32) / 255
-    return np.asarray(image.convert("L")) if deep is None else deep, np.diff(cells).ravel()
+    return np.asarray(image.convert("L")) if deep is None else deep, np.diff(cells).ravel(), chroma

@@ -89,7 +89,7 @@ def tidy(
 def from_frame(name: str, frame: pd.DataFrame) -> Table:
     """A table from a DataFrame. A named index becomes a column, and a column of vectors becomes several."""
     frame = as_frame(frame.reset_index(drop=not any(frame.index.names), allow_duplicates=True))
-    return tidy(name, frame, list(frame.columns), decimal=decimal_mark(frame.iloc[:300, :300].to_numpy(object).T))
+    return tidy(name, frame, list(frame.columns), decimal=decimal_mark(frame))
 
 
 def unique_names(names: Sequence[str]) -> tuple[list[str], list[str]]:

@@ -46,7 +46,7 @@ def from_workbook(name: str, data: bytes, reading: Reading, archive: zipfile.Zip
     if reading.sheet is None and (others := [title for title in book.sheet_names if title != sheet.name]):
         notes.append(f"Read the largest visible sheet, {sheet.name!r}, and not {quoted(others)}.")
     cells = pd.DataFrame(rows[layout.start :], dtype=object)
-    decimal = reading.decimal or decimal_mark(cells.iloc[:_SAMPLE, :_SAMPLE].to_numpy().T)
+    decimal = reading.decimal or decimal_mark(cells.rename(columns=dict(enumerate(layout.names or ()))))
     cells = cells.mask(cells == "").infer_objects()
     whole = [
         at

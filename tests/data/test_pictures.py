@@ -172,3 +172,11 @@ def test_the_drawn_example_is_seeded_labelled_and_varies_as_asked():
     }
     with pytest.raises(ValueError, match="variability"):
         drawn(variability=-1)
+
+
+def test_a_photograph_keeps_its_colour_through_slicing():
+    rainbow = np.dstack([*np.indices((51, 40)) * 4, np.full((51, 40), 200)]).astype(np.uint8)
+    pictures = Pictures.of([INK, rainbow, rainbow / 255, rainbow.astype(np.uint16) * 257])[::-1].made()
+    for row in range(3):
+        assert np.abs(pictures.photograph(row) - rainbow.astype(float)).mean() < 2
+    np.testing.assert_array_equal(pictures.photograph(3), np.dstack([INK] * 3))

@@ -112,3 +112,8 @@ def test_names_that_say_id():
     assert [name for name in plain.split(",") if not says_id(name)] == []
     others = "spend_per_customer,paid,fluid,valid,HUMID,body_mass_index,number of rooms,id_01,patient_age,grid"
     assert [name for name in others.split(",") if says_id(name)] == []
+
+
+def test_a_doubtful_decimal_mark_is_refused_with_its_column():
+    with pytest.raises(InputError, match="'1,250' in column 'mass' could be"):
+        Typing.of(pd.DataFrame({"mass": ["1,250", "950"]}))
