@@ -38,11 +38,17 @@ class Match(NamedTuple):
         return notes
 
 
-def key_columns(table: Table) -> list[str]:
+def key_columns(table: Table, also: Sequence[str] = ()) -> list[str]:
     """The columns that may name the rows: by their headings, or by values that hardly ever repeat."""
     names = list(table.frame.columns)
     tried = dict.fromkeys(
-        [*filter(says_id, names), *names[:_ENDS], *(n for n in names if _KEY_WORD.search(words(n))), *names[-_ENDS:]]
+        [
+            *filter(says_id, names),
+            *names[:_ENDS],
+            *(n for n in names if _KEY_WORD.search(words(n))),
+            *names[-_ENDS:],
+            *also,
+        ]
     )
     heads = {name: table.frame[name].head(_TRIED) for name in tried}
     return [
@@ -65,7 +71,8 @@ def match_rows(mine: Table, theirs: Table, key: str | None, otherwise: Repair) -
     if key is not None:
         return _by_stated_key(mine, theirs, key)
     objections: list[Repair] = []
-    pairs = product(key_columns(mine), key_columns(theirs))
+    common = list(mine.frame.columns.intersection(theirs.frame.columns)[:_COPIES_TRIED])
+    pairs = product(key_columns(mine, common), key_columns(theirs, common))
     for name, other in sorted(pairs, key=lambda pair: loose(pair[0]) != loose(pair[1])):
         values, their_values = _comparable(mine, name, theirs, other)
         indexes = mine.kind(name) == "index", theirs.kind(other) == "index"
@@ -104,7 +111,7 @@ def match_rows(mine: Table, theirs: Table, key: str | None, otherwise: Repair) -
             "add a key column to both, or ",
             *otherwise,
         )
-        for name in mine.frame.columns.intersection(theirs.usable())[:_COPIES_TRIED]
+        for name in common
         if mine.frame[name].nunique() > _COPIES_TRIED and _is_shuffle(mine.frame[name], theirs.frame[name])
     ]
     if objections:

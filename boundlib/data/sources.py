@@ -67,8 +67,10 @@ def plan_sources(
     usable = {place for place in free.values() if place.table.kind(place.column) not in _LEFT_OUT} - set(ignored)
     plan: dict[str, list[Place] | Table] = {}
     for name, columns in (wanted or {}).items():
-        plan[as_name(name)] = [at for at in select(columns, places, f"part of {name!r}") if at in usable]
-        if not plan[as_name(name)]:
+        chosen = select(columns, places, f"part of {name!r}")
+        if usable.intersection(chosen):
+            plan[as_name(name)] = [at for at in chosen if at in usable]
+        elif not set(chosen) & set(ignored):
             raise InputError(f"the source {name!r} has no column of features; the label, group and key cannot be used")
     for table in tables:
         if table.block is not None:

@@ -213,8 +213,7 @@ def _feeds(estimator: Any, sources: Sequence[Any], hidden: Collection[Any]) -> I
 
 
 def _side_by_side(sources: Sequence[Any]) -> pd.DataFrame:
-    distinct = {id(source): source for source in sources}  # one new table may stand for all the sources
-    return pd.concat([as_frame(source).reset_index(drop=True) for source in distinct.values()], axis=1)
+    return pd.concat([as_frame(source).reset_index(drop=True) for source in sources], axis=1)
 
 
 def _text(frame: pd.DataFrame) -> pd.Series:

@@ -10,6 +10,7 @@ from catboost import CatBoostClassifier
 from lightgbm import LGBMClassifier
 from scipy import sparse
 from scipy.spatial.distance import cdist
+from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -22,6 +23,7 @@ from sklearn.svm import SVC, LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBClassifier
 
+import boundlib as bl
 from boundlib.data.dataset import Distances
 from boundlib.errors import InputError
 from boundlib.estimator.own import OwnModel, cross_fit
@@ -140,3 +142,25 @@ def test_classes_in_another_order_than_the_alphabets():
 def test_a_failure_is_the_users_to_mend():
     with pytest.raises(InputError, match=r"LogisticRegression cannot.*'C' parameter"):
         held_out(LogisticRegression(C=-1), [X], CODES)
+
+
+@pytest.fixture(scope="module")
+def study():
+    return bl.analyze({"sizes": pl.from_pandas(NUMBERS), "looks": TABLE[["colour"]]}, pl.Series(WORDS[CODES]))
+
+
+def test_a_study_gives_the_error_of_cross_val_predict_on_its_folds(study):
+    estimator = SAME["CatBoost, categories"][0]
+    right = cross_val_predict(estimator, TABLE, WORDS[CODES], cv=study.folds()).ravel()
+    assert study.redundancy(estimator).error.value == pytest.approx((right != WORDS[CODES]).mean())
+
+
+def test_the_model_knows_its_columns_by_name(study):
+    model = study.model()
+    assert (model.n_features_in_, list(model.feature_names_in_)) == (4, list(TABLE))
+    for table in pl.from_pandas(TABLE.iloc[:, ::-1]), TABLE.to_numpy(), TEXT:
+        np.testing.assert_array_equal(model.predict_proba(table), model.predict_proba(TABLE))
+    for table in TABLE.iloc[:, 1:], X:
+        with pytest.raises(InputError, match="columns"):
+            model.predict(table)
+    assert not hasattr(clone(model), "n_features_in_")
