@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 import pandas as pd
 
+from boundlib.companions.directions import held_out_mistakes
 from boundlib.companions.rows import labelled_rows
 from boundlib.companions.separability import Separability, separability
 from boundlib.course.clouds import cloud_figure
@@ -15,7 +16,6 @@ from boundlib.plots import style
 from boundlib.plots.companions import criteria_table, kept_features_figure, spectrum_figure
 from boundlib.plots.style import percent
 from boundlib.plots.view import View, prose, strong
-from boundlib.study.directions import held_out_mistakes
 
 DATA = {"small-digits": "Digits", "wine": "Wine", "iris": "Iris"}
 

@@ -2,14 +2,14 @@
 
 from typing import Any
 
+from boundlib.companions.directions import feature_counts
+from boundlib.companions.problem import FAMILIES
 from boundlib.dashboard.controls import Choice, Control, Steps, Toggle
 from boundlib.dashboard.panel import Panel
 from boundlib.dashboard.state import State
 from boundlib.data.dataset import Progress
 from boundlib.plots.companions import companions_view
 from boundlib.plots.view import View
-from boundlib.study.directions import feature_counts
-from boundlib.study.problem import FAMILIES
 
 
 def _controls(study: Any) -> list[Control]:

@@ -12,8 +12,6 @@ from boundlib.data.dataset import Progress
 from boundlib.plots import style
 from boundlib.plots.style import Figure, Json, percent
 from boundlib.plots.view import Table, View, prose, strong
-from boundlib.study.directions import study_directions
-from boundlib.study.problem import judge_problem, suspect_rows
 from boundlib.study.study import Study
 
 _ROOTS_SHOWN = 20
@@ -28,7 +26,7 @@ def companions_view(
     progress: Progress | None = None,
 ) -> View:
     """`kept` marks a number of discriminant features. `clusters` also looks for classes without the labels."""
-    problem, directions = judge_problem(study, *names, family=family), study_directions(study, *names)
+    problem, directions = study.problem(*names, family=family), study.directions(*names)
     errors, floor = directions.mistakes.mean(), study.floor(*names)
     enough = errors.index[errors <= errors.min() + max(0.005, errors.min() / 20)][0]
     count = enough if kept is None else errors.index[errors.index <= kept][-1]
@@ -54,7 +52,7 @@ def companions_view(
     }
     if problem.kind == "deterministic, with wrong labels":
         with suppress(ValueError):  # too large for the filter
-            details["Rows that keep a linear rule from fitting"] = suspect_rows(study, *names)
+            details["Rows that keep a linear rule from fitting"] = study.exact_fit(*names)
     tables, notes = {}, directions.notes
     if clusters:
         found = find_classes(study.features(*names), seed=study.seed, progress=progress)

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from IPython.display import display
+
 from boundlib.plots import marks, style
 from boundlib.plots.floors import Floor, floors_table
 from boundlib.plots.style import percent
@@ -15,6 +17,10 @@ _CSS = (
     ".bl-study :is(th,td){padding:3px 20px 3px 4px}"
     ".bl-study svg{max-width:100%;height:auto}"
 )
+
+
+def show_study(study: Study) -> None:
+    display(study_bundle(study), raw=True)
 
 
 def study_bundle(study: Study, unit: str = "nats") -> dict[str, Any]:

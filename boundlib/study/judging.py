@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from boundlib.estimator.estimate import Estimate, margin
 from boundlib.study import verdict
+from boundlib.study.comparing import difference, excess_over
 from boundlib.study.redundancy import Predictions, Redundancy, split
 from boundlib.study.study import Study
 
@@ -28,13 +28,9 @@ def judge(
     reached = study.reached(*names)
     channel = study.channel(*names)
     error = study.measure.mean(incurred, units)
-    half = margin(incurred - best, units) + 1 / len(incurred)
-    behind = error.value - reached.value
-    unproven = max(reached.low - floor.low, reached.value - floor.value)
-    gap = error.value - floor.value
-    excess = Estimate(gap, min(behind - half, gap), max(behind + half + unproven, gap), error.unit).within(
-        0, error.high
-    )
+    behind = difference(incurred, best + (reached.value - best.mean()), units, error.unit)
+    excess = excess_over(behind, floor, reached).within(0, error.high)
+    margins = behind.value / (behind.high - behind.value)
     thinned = channel.thinned(_DRAWN_CELLS // len(study.classes))
     rate, coarseness, redundancy = split(excess, predictions.decisions, weights, thinned)
     paper_error = error.value if predictions.confidence is None else 1 - float(predictions.confidence.mean())
@@ -42,7 +38,7 @@ def judge(
     paper_redundancy = paper_error - float(counted.closed_form().error(rate))
     guessing = study.measure.plain and error.high > 1 - 1 / len(study.classes)
     said = verdict.on_classifier(
-        error, behind / half, floor, reached, study._verdict(tuple(names)), predictions.cross_fitted, guessing
+        error, margins, floor, reached, study._verdict(tuple(names)), predictions.cross_fitted, guessing
     )
     needless = _needless(study.posterior(*names), predictions.decisions, incurred > best)
     return Redundancy(

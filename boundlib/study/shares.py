@@ -2,20 +2,19 @@
 
 import itertools
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 
 import numpy as np
 import pandas as pd
 
 from boundlib.data.dataset import Progress
-from boundlib.data.labels import quoted
-from boundlib.errors import InputError
-from boundlib.study.subsets import HANDFUL, Names
+from boundlib.estimator.fits import HANDFUL, Names
 
-Measure = Callable[..., float]
+OfSources = Callable[..., float]
+"""A figure for the sources named."""
 
 
-def shapley(names: Names, information: Measure, orders: int, seed: int, progress: Progress) -> pd.DataFrame:
+def shapley(names: Names, information: OfSources, orders: int, seed: int, progress: Progress) -> pd.DataFrame:
     """What each source adds, on average over the orders in which the sources could arrive.
 
     Past a handful of sources, `orders` random orders stand in for all, each taken with its reverse.
@@ -37,7 +36,7 @@ def shapley(names: Names, information: Measure, orders: int, seed: int, progress
     return table
 
 
-def _grown(names: Names, floor: Measure, costs: Mapping[str, float], budget: float) -> list[Names]:
+def _grown(names: Names, floor: OfSources, costs: Mapping[str, float], budget: float) -> list[Names]:
     """Sets that start from nothing, and take in turn the source that lowers the floor most for its cost."""
     path: list[Names] = [()]
     while fits := [n for n in names if n not in path[-1] and sum(costs[k] for k in (*path[-1], n)) <= budget]:
@@ -47,7 +46,8 @@ def _grown(names: Names, floor: Measure, costs: Mapping[str, float], budget: flo
     return path[1:]
 
 
-def _candidates(names: Names, floor: Measure, costs: Mapping[str, float], budget: float) -> list[Names]:
+def affordable(names: Names, floor: OfSources, costs: Mapping[str, float], budget: float) -> list[Names]:
+    """The sets within the budget that are worth trying: all of them, up to a handful of sources."""
     if len(names) > HANDFUL:
         sets = [(name,) for name in names] + _grown(names, floor, costs, budget)
     else:
@@ -55,20 +55,8 @@ def _candidates(names: Names, floor: Measure, costs: Mapping[str, float], budget
     return [each for each in sets if sum(costs[name] for name in each) <= budget]
 
 
-def best_of_each_size(names: Names, floor: Measure) -> list[Names]:
-    sets = _candidates(names, floor, dict.fromkeys(names, 1.0), len(names))
+def best_of_each_size(names: Names, floor: OfSources) -> list[Names]:
+    sets = affordable(names, floor, dict.fromkeys(names, 1.0), len(names))
     return [
         min((each for each in sets if len(each) == size + 1), key=lambda s: floor(*s)) for size in range(len(names))
     ]
-
-
-def best_within(names: Names, floor: Measure, budget: float, costs: Mapping[str, float] | Sequence[float]) -> Names:
-    """The lowest floor that the budget buys; among equals, the cheapest."""
-    if not isinstance(costs, Mapping):
-        costs = dict(zip(names, costs, strict=len(names) == len(costs)))
-    if missing := [name for name in names if not costs.get(name, -1) >= 0]:
-        raise InputError(f"give a cost of zero or more for {quoted(missing)}")
-    sets = _candidates(names, floor, costs, budget * (1 + 1e-9))
-    if not sets:
-        raise InputError(f"a budget of {budget:g} buys no source; the cheapest costs {min(costs[n] for n in names):g}")
-    return min(sets, key=lambda each: (floor(*each), sum(costs[name] for name in each)))

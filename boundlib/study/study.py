@@ -1,79 +1,70 @@
-"""What a study says about any set of its sources. With no names, a method means all the sources together."""
+"""A study: every question that can be asked of one, its verdict, and how it shows itself."""
 
-import copy
-import itertools
-import math
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from boundlib.data.dataset import Dataset, Progress
-from boundlib.data.labels import quoted
+from boundlib import hooks
+from boundlib.data.dataset import Progress
 from boundlib.errors import InputError
 from boundlib.estimator import tuning
-from boundlib.estimator.estimate import Estimate
-from boundlib.estimator.learning import LearningCurve
-from boundlib.estimator.measure import Measure
-from boundlib.features.folds import Folds
-from boundlib.study import shares as sharing
+from boundlib.estimator.fits import Names
+from boundlib.study import steps
+from boundlib.study.companions import CompanionQuestions
+from boundlib.study.core import Classifier
+from boundlib.study.labels import LabelQuestions
+from boundlib.study.model import PooledClassifier
+from boundlib.study.purchases import PurchaseQuestions
 from boundlib.study.questions import Question
+from boundlib.study.ranking import RocQuestions, threshold_words
 from boundlib.study.redundancy import Redundancy
-from boundlib.study.shares import best_of_each_size, best_within, shapley
-from boundlib.study.subsets import Names
-from boundlib.study.verdict import Verdict, on_data, on_questions
-from boundlib.theory.bounds import entropy
-from boundlib.theory.channel import Channel
+from boundlib.study.subgroups import WhereQuestions
+from boundlib.study.verdict import Step, Verdict, is_solved, on_data, on_questions
 from boundlib.workers import silent
 
 
-class Study(ABC):
-    """The result of `analyze`. Every figure is an estimate, with a 95 % interval where it is an `Estimate`."""
+class Study(PurchaseQuestions, WhereQuestions, LabelQuestions, RocQuestions, CompanionQuestions):
+    """The result of `analyze`. Every figure is an estimate, with a 95 % interval where it is an `Estimate`.
 
-    paired = True
-    """False where the sources share classes but not rows."""
-    grouped = False
-    """True where rows come in groups, given or found."""
-    _orders = 24
+    Attributes
+    ----------
+    names, classes : tuple
+        The sources, and the classes in order.
+    rows : int
+        The number of labelled rows.
+    measure : Measure
+        What counts as error.
+    notes : tuple of str
+        All that was done to the data.
+    data : Dataset
+        What was analysed.
+    seed : int
+        What set the folds and the models.
+    paired, grouped : bool
+        Whether the sources share their rows, and whether those come in groups.
 
-    def __init__(
-        self, data: Dataset, measure: Measure, rows: int, seed: int, notes: Iterable[str], embed: bool | str = False
-    ) -> None:
-        self.data = data
-        self.measure = measure
-        self.classes = measure.classes
-        self.rows = rows
-        self.seed = seed
-        self.names: Names = tuple(data.sources)
-        self.notes = (*data.notes, *notes)
-        self._embed = embed
-        self._forget()
-
-    @abstractmethod
-    def _forget(self) -> None:
-        """Drop whatever was worked out under another measure."""
-
-    def _under(self, measure: Measure) -> Self:
-        study = copy.copy(self)
-        study.measure = measure
-        study._forget()
-        return study
-
-    def with_loss(self, loss: Any) -> Self:
-        """The same fit, with every error counted as the expected loss. None goes back to counting mistakes."""
-        return self._under(self.measure.with_loss(loss))
-
-    def with_prior(self, prior: Any) -> Self:
-        """The same fit, for cases that come in other shares of the classes. "equal" gives the balanced error."""
-        return self._under(self.measure.with_prior(prior))
+    Examples
+    --------
+    >>> import boundlib as bl
+    >>> study = bl.analyze(bl.example("penguins"))
+    >>> study.names, study.rows
+    (('bill', 'body', 'island'), 344)
+    """
 
     @property
     def options(self) -> dict[str, Any]:
-        """The keywords of `analyze` that are not at their defaults, as plain values."""
+        """The keywords of `analyze` that are not at their defaults, as plain values.
+
+        Examples
+        --------
+        >>> import boundlib as bl
+        >>> study = bl.analyze(bl.example("penguins"))
+        >>> study.with_prior("equal").options
+        {'prior': 'equal'}
+        """
         data = self.data
         options: dict[str, Any] = {
             "seed": self.seed,
@@ -89,7 +80,17 @@ class Study(ABC):
 
     @property
     def questions(self) -> tuple[Question, ...]:
-        """The doubts about the data that change the floor, and that only the user can settle."""
+        """The doubts about the data that change the floor, and that only the user can settle.
+
+        Each has a `text`, its `columns`, and `answers`, which map an answer's words to the keywords of `analyze`.
+
+        Examples
+        --------
+        >>> import boundlib as bl
+        >>> study = bl.analyze(bl.example("penguins"))
+        >>> study.questions
+        ()
+        """
         return self._questions(self.names)
 
     def _questions(self, names: Names) -> tuple[Question, ...]:
@@ -99,137 +100,28 @@ class Study(ABC):
         """Why nothing speaks for a lower end, if so."""
         return None
 
-    def _under_prior(self, counted: Estimate, names: Iterable[str]) -> Estimate:
-        """The information at the classes' own shares, moved by as much as the stated prior moves the channel's."""
-        if self.measure.prior is None:
-            return counted
-        channel = self.channel(*names)
-        stretch = channel.class_entropy / float(entropy(self.measure.shares))
-        low, high = channel.information + stretch * (np.array([counted.low, counted.high]) - counted.value)
-        return Estimate(channel.information, low, high, "nats").within(0, channel.class_entropy)
-
-    def _named(self, names: Iterable[str] | str) -> Names:
-        wanted = [names] if isinstance(names, str) else list(names)
-        if unknown := [name for name in wanted if name not in self.names]:
-            raise InputError(f"there is no source called {quoted(unknown)}; the sources are {quoted(self.names)}")
-        return tuple(name for name in self.names if name in wanted or not wanted)
-
-    @property
-    def chance_error(self) -> float:
-        """The error of always guessing the commonest class."""
-        return self.measure.chance
-
-    @abstractmethod
-    def floor(self, *names: str) -> Estimate:
-        """The Bayes error. Its upper end was reached on held-out rows; its value and lower end are extrapolated."""
-
-    @abstractmethod
-    def information(self, *names: str) -> Estimate:
-        """I(X; class), in nats."""
-
-    @abstractmethod
-    def reached(self, *names: str) -> Estimate:
-        """The held-out error of the pooled model."""
-
-    @abstractmethod
-    def channel(self, *names: str) -> Channel:
-        """The calibrated posterior, sharpened so that its Bayes error is the floor."""
-
-    @abstractmethod
-    def posterior(self, *names: str) -> pd.DataFrame:
-        """The held-out, calibrated P(class | row)."""
-
-    @abstractmethod
-    def _judge(self, classifier: Any, classes: Any, names: Names, progress: Progress) -> Redundancy: ...
-
-    def redundancy(
-        self,
-        classifier: Any,
-        classes: Any = None,
-        *,
-        sources: Iterable[str] | str = (),
-        progress: Progress | None = None,
-    ) -> Redundancy:
-        """Judge an estimator, which is cloned and cross-fitted, or its predicted labels, scores or probabilities.
-
-        `classes` names the columns of scores. `sources` are those that the classifier sees.
-        """
-        return self._judge(classifier, classes, self._named(sources), progress or silent)
-
-    def labels(self, *names: str) -> np.ndarray:
-        """Each row's class, as its position in `classes`."""
-        return self.folds(*names).labels.copy()
-
-    def folds(self, *names: str) -> Folds:
-        """Which rows were held out together."""
-        raise self._needs_rows()
-
-    def features(self, *names: str) -> pd.DataFrame:
-        """The numeric columns that the models see."""
-        raise self._needs_rows()
-
-    def model(self, *names: str) -> Any:
-        """The model that reached the floor's upper end, as a scikit-learn classifier fitted on all rows."""
-        raise self._needs_rows()
-
-    def degraded(
-        self,
-        *names: str,
-        noise: float = 0.0,
-        rows: int | None = None,
-        seed: int | None = None,
-        progress: Progress | None = None,
-    ) -> "Study":
-        """A new study of these sources, on fewer rows and with `noise` standard deviations added to each column."""
-        if not 0 <= noise < np.inf or (rows is not None and rows < 1):
-            raise InputError(f"the noise must be zero or more and the rows positive, not {noise} and {rows}")
-        rows, seed = min(rows or self.rows, self.rows), self.seed if seed is None else seed
-        return self._degrade(self._named(names), noise, rows, seed, progress or silent)
-
-    def _degrade(self, names: Names, noise: float, rows: int, seed: int, progress: Progress) -> "Study":
-        raise self._needs_rows()
-
-    def _needs_rows(self) -> InputError:
-        return InputError("this needs hard labels, and the study has only votes; give labels too")
-
-    def learning_curve(self, *names: str) -> LearningCurve | None:
-        """How the error falls as rows are added; None where no model was trained for these sources."""
-        return None
-
-    def _drop(self, before: Names, after: Names, information: bool) -> Estimate:
-        """What the sources `after` gain over a part of them, where nothing pairs the two estimates."""
-        measure, sign = (self.information, -1) if information else (self.floor, 1)
-        was, now = measure(*before), measure(*after)
-        low, _, high = sorted(sign * (getattr(was, end) - getattr(now, end)) for end in ("low", "value", "high"))
-        return Estimate(sign * (was.value - now.value), low, high, was.unit).within(0)
-
-    def _gain(self, names: Names, given: Iterable[str] | str | None, information: bool) -> Estimate:
-        names = self._named(names)
-        before = [name for name in self.names if name not in names] if given is None else given
-        before = [before] if isinstance(before, str) else list(before)
-        if before:
-            return self._drop(self._named(before), self._named([*before, *names]), information)
-        if information:
-            return self.information(*names)
-        floor, chance = self.floor(*names), self.channel(*names).chance_error
-        return Estimate(chance - floor.value, chance - floor.high, chance - floor.low, floor.unit).within(0)
-
-    def gain(self, *names: str, given: Iterable[str] | str | None = None) -> Estimate:
-        """How far the floor drops when these sources join those `given`: by default, all the others."""
-        return self._gain(names, given, information=False)
-
-    def information_gain(self, *names: str, given: Iterable[str] | str | None = None) -> Estimate:
-        """I(these sources; class | those given), in nats."""
-        return self._gain(names, given, information=True)
-
-    def independent(self, *names: str) -> Channel:
-        """The paper's product: what these sources would give if they were independent given the class."""
-        first, *others = (self.channel(name) for name in self._named(names))
-        return first.product(*others, seed=self.seed)
-
     def verdict(self, *names: str) -> Verdict:
-        """Whether the data is the limit, or there is too little of it to tell, and then how many rows would do."""
-        return self._verdict(self._named(names))
+        """What limits the error, in plain words, and the steps that would lower it.
+
+        Parameters
+        ----------
+        *names : str
+            The sources; by default all of them together.
+
+        Returns
+        -------
+        Verdict
+            Its `kind` and `text`, and its `steps`, best first, each with the `gain` to expect.
+
+        Examples
+        --------
+        >>> import boundlib as bl
+        >>> study = bl.analyze(bl.example("penguins"))
+        >>> study.verdict("island").steps[0].kind
+        'source'
+        """
+        names = self._named(names)
+        return self._with_steps(self._verdict(names), names)
 
     def _verdict(self, names: Names) -> Verdict:
         if questions := self._questions(names):
@@ -243,104 +135,166 @@ class Study(ABC):
             return replace(verdict, detail=detail)
         return verdict
 
-    def _row(self, *names: str) -> dict[str, float]:
-        floor, information = self.floor(*names), self.information(*names)
-        row = {"floor": floor.value, "floor low": floor.low, "floor high": floor.high}
-        row |= {"reached": self.reached(*names).value, "information": information.value}
-        return row | {"information low": information.low, "information high": information.high}
+    def redundancy(
+        self,
+        classifier: Classifier,
+        classes: Iterable[object] | None = None,
+        *,
+        sources: Iterable[str] | str = (),
+        progress: Progress | None = None,
+    ) -> Redundancy:
+        """Judge a classifier against the floor: is the error that is left the model's, or the data's?
 
-    def _sets(self) -> list[tuple[str, Names]]:
-        return [(name, (name,)) for name in self.names] + [("all together", self.names)] * (len(self.names) > 1)
+        Parameters
+        ----------
+        classifier : estimator, array-like or Redundancy
+            A scikit-learn estimator, which is cloned and cross-fitted; its held-out labels, scores or
+            probabilities; or an earlier result, to be judged again with no refit.
+        classes : iterable, optional
+            The classes that the columns of scores stand for.
+        sources : str or iterable of str
+            Those that the classifier sees; by default all.
+        progress : callable, optional
+            Called with the share done and a text. It cancels the work by raising.
 
-    def table(self) -> pd.DataFrame:
-        """The floor, the error reached and the information of each source, and of all together."""
-        titles, sets = zip(*self._sets(), strict=True)
-        return pd.DataFrame([self._row(*names) for names in sets], pd.Index(titles, name="source"))
+        Returns
+        -------
+        Redundancy
+            Its `error`, its `excess` as `coarseness` and `redundancy`, and a `verdict` with steps.
 
-    def chain(self, *names: str) -> pd.DataFrame:
-        """The chain rule: the figures so far, and what each source adds, as they arrive in this order."""
-        order, steps = list(dict.fromkeys(names)) or list(self.names), []
-        for place, name in enumerate(order):
-            added, gain = self.information_gain(name, given=order[:place]), self.gain(name, given=order[:place])
-            step = {"added": added.value, "added low": added.low, "added high": added.high}
-            step |= {"gain": gain.value, "gain low": gain.low, "gain high": gain.high}
-            steps.append(step | self._row(*order[: place + 1]))
-        return pd.DataFrame(steps, pd.Index(order, name="source"))
+        Examples
+        --------
+        >>> import boundlib as bl
+        >>> study = bl.analyze(bl.example("penguins"))
+        >>> from sklearn.tree import DecisionTreeClassifier
+        >>> study.redundancy(DecisionTreeClassifier(max_depth=1)).verdict.kind
+        'model'
+        """
+        names = self._named(sources)
+        judged = self._judge(classifier, classes, names, progress or silent)
+        return replace(judged, verdict=self._with_steps(judged.verdict, names, judged))
 
-    def shares(self, progress: Progress | None = None) -> pd.DataFrame:
-        """Each source's Shapley share of the information: exact up to six sources, and sampled beyond."""
-        return shapley(self.names, lambda *n: self.information(*n).value, self._orders, self.seed, progress or silent)
+    def _with_steps(self, verdict: Verdict, names: Names, judged: Redundancy | None = None) -> Verdict:
+        if verdict.kind in ("question", "beaten"):
+            return verdict
+        floor = self.floor(*names)
+        found = list(self._model_steps(judged, names)) if judged else []
+        solved = is_solved(floor, self.measure)
+        if not solved:
+            found += self._data_steps(verdict, names)
+        error = judged.error if judged else self.reached(*names)
+        ranked = steps.best_first(found, error, verdict.kind)
+        if verdict.kind == "data" and not solved and all(step.kind != "source" for step in ranked):
+            ranked += (steps.NEW_SOURCE,)
+        return replace(verdict, steps=ranked)
 
-    def _floor_values(self, progress: Progress | None) -> sharing.Measure:
-        """Floors for a search whose length is not known, with progress that creeps towards the end."""
-        asked = itertools.count()
+    def _model_steps(self, judged: Redundancy, names: Names) -> Iterator[Step]:
+        if judged.verdict.kind != "model":
+            return
+        yield steps.better_model(judged, self.reached(*names))
+        if judged.predictions.scores is not None and self.data.labels is not None:
+            threshold, gain, _ = self._retuned(judged.predictions.scores, judged.predictions.decisions, names)
+            if gain.low > 0:
+                yield steps.move_threshold(threshold_words(threshold, self.classes), gain)
 
-        def floor(*names: str) -> float:
-            (progress or silent)(1 - math.exp(-next(asked) / len(self.names) ** 2), "Trying sets of sources")
-            return self.floor(*names).value
+    def _data_steps(self, verdict: Verdict, names: Names) -> Iterator[Step]:
+        for name in self.names:
+            if name not in names and (gain := self.gain(name, given=names)).low > 0:
+                yield steps.add_source(name, gain)
+        curve = self.learning_curve(*names)
+        if curve is None or self._unsupported(names):
+            return
+        yield steps.more_rows(curve, verdict.rows_needed, self.grouped)
+        if (noise := self.label_noise(*names)).evident:
+            yield steps.mend_labels(noise, self.floor(*names))
 
-        return floor
+    def model(self, *names: str) -> PooledClassifier:
+        """The model that reached the floor's upper end, as a scikit-learn classifier fitted on all rows.
 
-    def best_subsets(self, progress: Progress | None = None) -> pd.DataFrame:
-        """The set of each size with the lowest floor: exact up to six sources, and grown greedily beyond."""
-        sets = best_of_each_size(self.names, self._floor_values(progress))
-        return pd.DataFrame([{"sources": s} | self._row(*s) for s in sets], pd.Index(map(len, sets), name="size"))
+        Parameters
+        ----------
+        *names : str
+            The sources; by default all of them together.
 
-    def best_within(
-        self, budget: float, costs: Mapping[str, float] | Sequence[float], progress: Progress | None = None
-    ) -> Names:
-        """The sources with the lowest floor whose costs add up to no more than the budget."""
-        return best_within(self.names, self._floor_values(progress), budget, costs)
+        Returns
+        -------
+        PooledClassifier
 
-    def class_floors(self, *names: str) -> pd.DataFrame:
-        """For each class: its share of the rows, how often the Bayes rule misses it, and its part of the floor."""
-        joint = self.channel(*names).confusion()
-        prior = joint.sum(1)
-        missed = np.maximum(prior - joint.diagonal(), 0)
-        table = {"prior": prior, "floor": missed / np.maximum(prior, 1e-300), "share of floor": _share(missed)}
-        return pd.DataFrame(table, pd.Index(self.classes, name="class"))
+        Examples
+        --------
+        >>> import boundlib as bl
+        >>> study = bl.analyze(bl.example("penguins"))
+        >>> print(study.model("bill").predict(study.data.sources["bill"].head(1))[0])
+        Adelie
+        """
+        raise self._needs_rows()
 
-    def confused_pairs(self, *names: str, most: int = 50) -> pd.DataFrame:
-        """The pairs of classes that cause the floor, worst first."""
-        joint = self.channel(*names).confusion()
-        first, second = np.triu_indices(len(joint), 1)
-        errors, classes = joint[first, second] + joint[second, first], np.array(self.classes, object)
-        table = {"class": classes[first], "confused with": classes[second], "error": errors}
-        return pd.DataFrame(table | {"share of floor": _share(errors)}).nlargest(most, "error").reset_index(drop=True)
+    def degraded(
+        self,
+        *names: str,
+        noise: float = 0.0,
+        rows: int | None = None,
+        seed: int | None = None,
+        progress: Progress | None = None,
+    ) -> "Study":
+        """A new study of these sources, with fewer rows or noisier columns.
 
-    def ambiguous_rows(self, *names: str, least: float = 0.25) -> pd.DataFrame:
-        """The rows on which any model would err with a chance of at least `least`, worst first."""
-        posterior, classes = self.posterior(*names), np.array(self.classes, object)
-        doubt = 1 - posterior.to_numpy().max(1)
-        rows = np.argsort(-doubt, kind="stable")[: (doubt >= least).sum()]
-        top = np.argpartition(-posterior.to_numpy()[rows], [0, 1], axis=1)
-        table = {} if self.data.labels is None else {"label": classes[self.labels(*names)[rows]]}
-        table |= {"likeliest": classes[top[:, 0]], "runner-up": classes[top[:, 1]], "chance of error": doubt[rows]}
-        return pd.DataFrame(table, posterior.index[rows])
+        Parameters
+        ----------
+        *names : str
+            The sources; by default all of them together.
+        noise : float
+            How many of its standard deviations to add to each column.
+        rows : int, optional
+            About how many rows to keep.
+        seed : int, optional
+            Sets the noise and the rows; by default the study's.
+        progress : callable, optional
+            Called with the share done and a text. It cancels the work by raising.
 
-    def problem(self, *names: str, family: str | float = "linear", random_sample: bool = True) -> Any:
-        """Donskoy's class of problem and of sample length for a family of rules, with his advice."""
-        from boundlib.study.problem import judge_problem
+        Returns
+        -------
+        Study
 
-        return judge_problem(self, *names, family=family, random_sample=random_sample)
+        Examples
+        --------
+        >>> import boundlib as bl
+        >>> study = bl.analyze(bl.example("penguins"))
+        >>> study.degraded("bill", noise=2).floor().value > study.floor("bill").value
+        True
+        """
+        if not 0 <= noise < np.inf or (rows is not None and rows < 1):
+            raise InputError(f"the noise must be zero or more and the rows positive, not {noise} and {rows}")
+        rows = min(rows or self.rows, self.rows)
+        seed = self.seed if seed is None else seed
+        return self._degrade(self._named(names), noise, rows, seed, progress or silent)
 
-    def separability(self, *names: str) -> Any:
-        """The directions that carry the classes in these sources."""
-        from boundlib.companions.separability import separability
-
-        return separability(self.features(*names), np.array(self.classes, object)[self.labels(*names)])
-
-    def find_classes(self, *names: str, **options: Any) -> Any:
-        """The classes that these sources show when the labels are hidden."""
-        from boundlib.companions.unlabelled import find_classes
-
-        return find_classes(self.features(*names), **options)
+    def _degrade(self, names: Names, noise: float, rows: int, seed: int, progress: Progress) -> "Study":
+        raise self._needs_rows()
 
     def report(self, path: str | Path, **options: Any) -> Path:
-        """Write one self-contained HTML file. `classifiers={name: estimator or predictions}` adds them to it."""
-        from boundlib.report import write_report
+        """Write the study as one self-contained HTML file.
 
-        return write_report(self, path, **options)
+        Parameters
+        ----------
+        path : str or pathlib.Path
+            Where to write it.
+        **options
+            As for `boundlib.report.write_report`: `classifiers={name: estimator or predictions}` adds those.
+
+        Returns
+        -------
+        pathlib.Path
+            The file.
+
+        Examples
+        --------
+        >>> import boundlib as bl
+        >>> study = bl.analyze(bl.example("penguins"))
+        >>> study.report("penguins.html").name
+        'penguins.html'
+        """
+        return hooks.write_report(self, path, **options)
 
     def __repr__(self) -> str:
         rows = [("source", "floor (95 %)", "information (95 %)")]
@@ -350,11 +304,5 @@ class Study(ABC):
         heading = f"Study of {self.rows:,} rows in {len(self.classes)} classes"
         return "\n".join([heading, *lines, self.verdict().text, *(f"Note: {note}" for note in self.notes)])
 
-    def _repr_mimebundle_(self, **options: Any) -> Any:
-        from boundlib.plots.study import study_bundle
-
-        return study_bundle(self)
-
-
-def _share(parts: np.ndarray) -> np.ndarray:
-    return parts / (parts.sum() or 1)
+    def _ipython_display_(self) -> None:
+        hooks.show_study(self)

@@ -9,6 +9,7 @@ import boundlib as bl
 from boundlib.plots import marks
 from boundlib.plots.memory import sketched_curve
 from boundlib.plots.sources import sources_view
+from boundlib.plots.study import study_bundle
 from boundlib.plots.style import percent
 from boundlib.plots.wording import source_sets, ticks
 from boundlib.theory.curve import Curve
@@ -141,7 +142,7 @@ def test_a_bad_setting_is_named(made, settings, message):
 
 
 def test_a_study_shows_as_a_table_and_a_figure(study):
-    bundle = study._repr_mimebundle_()
+    bundle = study_bundle(study)
     assert bundle["text/plain"] == repr(study)
     assert bundle["text/html"].count("<circle") == bundle["text/html"].count("<tr>") - 1 == len(study.table())
     assert percent(study.floor().value) in bundle["text/html"]

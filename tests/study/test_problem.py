@@ -7,11 +7,11 @@ import pytest
 from scipy.stats import norm
 
 import boundlib as bl
+from boundlib.companions.directions import held_out_mistakes
+from boundlib.companions.problem import ADVICE, sample_length, vc_dimension
 from boundlib.dashboard.companions import companions_panel
 from boundlib.plots.companions import companions_view
 from boundlib.plots.view import block_html
-from boundlib.study.directions import held_out_mistakes, study_directions
-from boundlib.study.problem import ADVICE, sample_length, suspect_rows, vc_dimension
 
 ROWS = 1200
 FLIPPED = np.arange(0, ROWS, 11)
@@ -72,13 +72,13 @@ def test_a_family_that_fits_anything_and_a_sample_that_is_not_random():
 
 
 def test_the_suspect_rows_are_the_flipped_ones():
-    suspects = set(suspect_rows(study_of("deterministic, with wrong labels")).index)
+    suspects = set(study_of("deterministic, with wrong labels").exact_fit().index)
     assert len(suspects) <= len(FLIPPED)
     assert len(suspects ^ set(FLIPPED)) <= 2  # a flipped row beside the boundary can be fitted
 
 
 def test_held_out_error_falls_from_chance_to_the_floor():
-    errors = study_directions(study_of("stochastic, parametric")).mistakes.mean()
+    errors = study_of("stochastic, parametric").directions().mistakes.mean()
     assert errors.tolist() == pytest.approx([0.5, norm.sf(1)], abs=0.03)
 
 
@@ -93,7 +93,7 @@ def test_groups_count_once_and_stay_in_one_fold():
     rng, groups = np.random.default_rng(0), np.arange(400) // 10
     study = bl.analyze(rng.normal(size=(40, 30))[groups] + rng.normal(0, 0.01, (400, 30)), groups % 2, groups)
     assert study.problem().rows == 40
-    assert study_directions(study).mistakes.mean().min() > 0.25
+    assert study.directions().mistakes.mean().min() > 0.25
 
 
 def test_the_view_keeps_names_as_text_and_its_code_runs():

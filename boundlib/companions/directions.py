@@ -1,7 +1,6 @@
 """What is lost by keeping only a few discriminant features, measured on held-out rows."""
 
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 import numpy as np
 import pandas as pd
@@ -9,7 +8,6 @@ from sklearn.decomposition import PCA
 
 from boundlib.companions.rows import standard_scale
 from boundlib.companions.separability import Separability, separability
-from boundlib.study.study import Study
 
 MOST_ROWS = 20_000
 MOST_COLUMNS = 700
@@ -17,7 +15,7 @@ COMPONENTS = 300
 
 
 class Directions(NamedTuple):
-    """The criteria of some sources, the positions of the rows used, and their `held_out_mistakes`."""
+    """The discriminant criteria, the positions of the rows used, and their `held_out_mistakes`."""
 
     found: Separability
     rows: np.ndarray
@@ -25,26 +23,19 @@ class Directions(NamedTuple):
     notes: tuple[str, ...]
 
 
-_KEPT: WeakKeyDictionary[Study, dict[frozenset[str], Directions]] = WeakKeyDictionary()
-
-
-def study_directions(study: Study, *names: str) -> Directions:
-    """Computed once for each set of sources, in the study's own folds, so that groups and copies stay together."""
-    kept, key = _KEPT.setdefault(study, {}), frozenset(names or study.names)
-    if key in kept:
-        return kept[key]
-    folds, notes = study.folds(*names), []
-    rows = np.arange(len(folds.labels))
-    if len(rows) > MOST_ROWS:
-        rows = np.sort(np.random.default_rng(study.seed).choice(rows, MOST_ROWS, replace=False))
+def find_directions(features: np.ndarray, labels: np.ndarray, folds: np.ndarray, seed: int) -> Directions:
+    """The directions of a table of any size, and their errors in the given folds."""
+    rows = np.sort(np.random.default_rng(seed).permutation(len(labels))[:MOST_ROWS])
+    notes = []
+    if len(labels) > MOST_ROWS:
         notes.append(f"The discriminant features come from {MOST_ROWS:,} rows drawn at random.")
-    features, codes = study.features(*names)[rows], folds.labels[rows]
+    features = features[rows]
     if min(features.shape) > MOST_COLUMNS:
-        features = PCA(COMPONENTS, random_state=study.seed).fit_transform(features * standard_scale(features)[1])
+        features = PCA(COMPONENTS, random_state=seed).fit_transform(features * standard_scale(features)[1])
         notes.append(f"The discriminant features come from the first {COMPONENTS} principal components.")
-    found = separability(features, np.array(study.classes, object)[codes])
-    kept[key] = Directions(found, rows, held_out_mistakes(features, codes, folds.fold[rows]), (*notes, *found.notes))
-    return kept[key]
+    found = separability(features, labels[rows])
+    mistakes = held_out_mistakes(features, pd.factorize(labels[rows])[0], folds[rows])
+    return Directions(found, rows, mistakes, (*notes, *found.notes))
 
 
 def feature_counts(most: int) -> list[int]:
