@@ -1,9 +1,12 @@
-"""Imports follow the data, one way."""
+"""Imports follow the data, one way, whether they stand at the top of a file or inside a function."""
 
 import ast
 import re
 import subprocess
 import sys
+from functools import cache
+from graphlib import CycleError, TopologicalSorter
+from importlib.util import resolve_name
 from pathlib import Path
 
 import pytest
@@ -12,41 +15,69 @@ import boundlib
 
 PACKAGE = Path(boundlib.__file__).parent
 LAYERS = [
-    *["errors", "jit", "theory", "data", "workers", "pictures", "features", "estimator", "companions", "study"],
-    *["plots", "answers", "report", "dashboard", "course", "command"],
+    *["hooks", "errors", "jit", "theory", "data", "workers", "pictures", "features", "estimator", "companions"],
+    *["study", "plots", "answers", "report", "dashboard", "course", "command", "__main__"],
 ]
-UPWARD = {
-    ("study/study.py", "boundlib.plots.study"),  # a study shows itself in a notebook
-    ("study/study.py", "boundlib.report"),  # and writes its report
-    ("dashboard/shell.py", "boundlib.course.lessons"),  # the list of lessons
-}
 DRAWING = {"plotly", "ipywidgets", "anywidget", "voila"}
-MODULES = sorted(path.relative_to(PACKAGE).as_posix() for path in PACKAGE.rglob("*.py") if path.parent != PACKAGE)
+FILES = {
+    ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts).removesuffix(".__init__"): path
+    for path in sorted(PACKAGE.rglob("*.py"))
+}
+
+
+def nodes(path):
+    return ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+
+
+@cache
+def lazy_names():
+    """The module that each name in a stub really comes from."""
+    homes = {}
+    for package, path in FILES.items():
+        if path.with_suffix(".pyi").exists():
+            for node in nodes(path.with_suffix(".pyi")):
+                if isinstance(node, ast.ImportFrom):
+                    home = resolve_name("." * node.level + (node.module or ""), package)
+                    homes |= {f"{package}.{alias.name}": home for alias in node.names}
+    return homes
 
 
 def imports(module):
-    for node in ast.walk(ast.parse((PACKAGE / module).read_text(encoding="utf-8"))):
+    for node in nodes(FILES[module]):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
-            assert node.level == 0, "relative imports would escape this test"
-            names = [alias.name for alias in node.names if alias.name != "__version__"]
-            yield from (f"boundlib.{name}" for name in names) if node.module == "boundlib" else [node.module]
+            assert node.level == 0, f"{module} has a relative import"
+            for name in (f"{node.module}.{alias.name}" for alias in node.names):
+                yield name if name in FILES else lazy_names().get(name, node.module)
+        elif isinstance(node, ast.Attribute) and ast.unparse(node) in lazy_names():
+            yield lazy_names()[ast.unparse(node)]
 
 
-@pytest.mark.parametrize("layer", [name for name in LAYERS if (PACKAGE / name).is_dir()])
+def layer_of(module):
+    return [*module.split("."), "hooks"][1]  # the package itself imports only the hooks
+
+
+def test_every_file_is_in_a_layer():
+    assert {layer_of(module) for module in FILES} <= set(LAYERS)
+
+
+@pytest.mark.parametrize("layer", LAYERS)
 def test_a_layer_imports_only_from_those_before_it(layer):
-    allowed = {"errors", "jit", "theory"} if layer == "theory" else set(LAYERS[: LAYERS.index(layer) + 1])
-    for module in (each for each in MODULES if each.startswith(f"{layer}/")):
+    allowed = LAYERS[: LAYERS.index(layer) + 1]
+    for module in (each for each in FILES if layer_of(each) == layer):
         for name in imports(module):
-            top, _, rest = name.partition(".")
-            if top == "boundlib" and rest and (module, name) not in UPWARD:
-                assert rest.partition(".")[0] in allowed, f"{module} imports {name}"
-            assert top not in DRAWING or "plots" in allowed, f"{module} imports {name}"
+            assert name not in FILES or layer_of(name) in allowed, f"{module} imports {name}"
+            assert name.partition(".")[0] not in DRAWING or "plots" in allowed, f"{module} imports {name}"
 
 
-def test_every_folder_is_a_layer():
-    assert {module.partition("/")[0] for module in MODULES} <= set(LAYERS)
+def test_no_files_import_each_other_in_a_circle():
+    graph = {module: set(imports(module)) - {module} for module in FILES}
+    try:
+        order = list(TopologicalSorter(graph).static_order())
+    except CycleError as error:
+        pytest.fail(" is imported by ".join(error.args[1]))
+    assert order.index("boundlib.theory.channel") < order.index("boundlib.study.study")
 
 
 def test_importing_the_package_loads_nothing_heavy():
@@ -56,6 +87,6 @@ def test_importing_the_package_loads_nothing_heavy():
 
 def test_scikit_learn_and_scipy_are_imported_before_any_thread_needs_them():
     """Two threads that both start such an import can each meet a half-made module."""
-    for module in (each for each in MODULES if not each.startswith("data/")):
-        text = (PACKAGE / module).read_text(encoding="utf-8")
+    for module in (each for each in FILES if layer_of(each) != "data"):
+        text = FILES[module].read_text(encoding="utf-8")
         assert not re.search(r"^ +(from|import) (sklearn|scipy)", text, re.MULTILINE), module

@@ -38,7 +38,9 @@ class Kept(NamedTuple):
 
 
 def kept_shares(floor: Estimate, reached: Estimate) -> Kept:
-    shares = np.array([floor.value, floor.low, floor.low]) / np.maximum([reached.value, reached.value, reached.low], 1e-12)
+    shares = np.array([floor.value, floor.low, floor.low]) / np.maximum(
+        [reached.value, reached.value, reached.low], 1e-12
+    )
     return Kept(*shares.clip(0, min(shares[0], 1)))
 
 

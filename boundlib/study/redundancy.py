@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from boundlib.data.decisions import read_decisions
+from boundlib.data.decisions import decide
 from boundlib.estimator.estimate import Estimate
 from boundlib.study.verdict import Verdict
 from boundlib.theory.bounds import entropy
@@ -27,7 +27,7 @@ class Predictions:
 
     @classmethod
     def read(cls, given: Any, names: Any, classes: Sequence[Any], labelled: np.ndarray) -> "Predictions":
-        return cls(*read_decisions(given, names, classes, labelled), None)
+        return cls(*decide(given, names, classes, labelled))
 
 
 @dataclass(frozen=True, eq=False)

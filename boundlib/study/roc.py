@@ -112,7 +112,16 @@ def best_roc(
     own = area(truth, scores, units)
     best = 1 - min(kept.of_low**2 * (1 - own.high), kept.least**2 * (1 - own.value))
     auc = Estimate(1 - kept.value**2 * (1 - own.value), own.low, best, "area")
-    return Roc(positive, auc.within(0.5, 1), prior, FALSE_ALARMS.copy(), recall, np.minimum(low, recall), np.maximum(high, recall), reached)
+    return Roc(
+        positive,
+        auc.within(0.5, 1),
+        prior,
+        FALSE_ALARMS.copy(),
+        recall,
+        np.minimum(low, recall),
+        np.maximum(high, recall),
+        reached,
+    )
 
 
 def _improved(recall: np.ndarray, kept: float) -> np.ndarray:

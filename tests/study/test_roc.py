@@ -89,7 +89,7 @@ def test_the_rare_class_is_the_positive_one_whatever_its_name():
 
 
 def test_a_perfect_ranking_cut_in_the_wrong_place():
-    ranking = study().with_loss([[0, 1], [5, 0]]).ranking(expit(LOG_ODDS), threshold=0.5)
+    ranking = study().with_loss([[0, 1], [5, 0]]).ranking(expit(LOG_ODDS))
     cut = -np.log(5)
     best = (norm.sf((cut + 2) / 2) + 5 * norm.cdf((cut - 2) / 2)) / 2
     assert holds(ranking.poor_threshold, 3 * FLOOR - best)
