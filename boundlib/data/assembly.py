@@ -10,7 +10,7 @@ import pandas as pd
 from boundlib.data import limits
 from boundlib.data.dataset import Dataset
 from boundlib.data.joining import Match, Repair, key_columns, match_rows, repeated_key
-from boundlib.data.labels import as_name, class_names, clean_labels, counted, match_classes, merge_spellings
+from boundlib.data.labels import as_name, class_names, clean_labels, counted, match_classes
 from boundlib.data.numbers import has_fractions
 from boundlib.data.sources import Columns, Place, Positions, aligned, feature_columns, make_source, plan_sources, taken
 from boundlib.data.tables import Table
@@ -184,10 +184,7 @@ def _check_labels(main: Table, table: Table, labels: Any, at: np.ndarray, label:
 
 
 def _groups(group: str, positions: Positions, notes: list[str]) -> np.ndarray:
-    codes, distinct = pd.factorize(_column(group, positions))
-    if distinct.dtype.kind == "O":  # a slip of case would part one patient's rows
-        merged, _ = merge_spellings(distinct.tolist(), np.bincount(codes[codes >= 0], minlength=len(distinct)))
-        codes = np.append(pd.factorize(pd.Index(merged))[0], -1)[codes]
+    codes, _ = pd.factorize(one_spelling(_column(group, positions)))
     if alone := int((codes < 0).sum()):
         notes.append(f"With no value in the group {group!r}, {counted(alone, 'row')} counted as separate groups.")
         codes[codes < 0] = codes.max() + 1 + np.arange(alone)

@@ -54,8 +54,8 @@ class Reading:
             b"".decode(codecs.lookup(self.encoding or "utf-8").name)
         except LookupError:
             raise InputError(f"there is no encoding {self.encoding!r}; try 'utf-8', 'cp1252' or 'cp1251'") from None
-        if self.separator is not None and len(self.separator) != 1:
-            raise InputError(f"the separator must be one character, not {self.separator!r}")
+        if self.separator is not None and not re.fullmatch(r'[^"\r\n\0\x80-\U0010ffff]', self.separator):
+            raise InputError(f"the separator must be one plain character, not {self.separator!r}")
 
 
 def as_utf8(data: bytes, given: str | None) -> tuple[bytes, list[str]]:
@@ -70,6 +70,7 @@ def as_utf8(data: bytes, given: str | None) -> tuple[bytes, list[str]]:
     except UnicodeError:
         raise InputError(f"it is not all {encoding}; save it as UTF-8, or give ", Option("encoding")) from None
     data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
+    data = data.replace(b"\0", b"") if b"\0" in data else data  # fixed-width exports pad with these
     guess = f"The text was read as {encoding}. If names look wrong, give its encoding."
     return data, [] if given or encoding.lower() in UNICODE else [guess]
 
@@ -127,7 +128,7 @@ def _sample(data: bytes, dialect: dict[str, Any]) -> tuple[list[list[str]], list
     stream = io.BytesIO(data)
     rows: list[list[str]] = []
     offsets = [0]
-    for row in csv.reader((line.decode().replace("\0", "").strip(" \n") + "\n" for line in stream), **dialect):
+    for row in csv.reader((line.decode().strip(" \n") + "\n" for line in stream), **dialect):
         limits.COLUMNS.check(len(row), "it")
         if filled(row) and not _MARKER.fullmatch(dialect["delimiter"].join(row)):
             rows.append(row)

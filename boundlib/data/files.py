@@ -78,7 +78,7 @@ def load(
     if odd := set((kinds := kinds or {}).values()) - set(roles.KINDS):
         raise InputError(f"{quoted(odd)} is no kind of source; choose among {quoted(roles.KINDS)}")
     read = read_tables(files, Reading(**reading), progress)  # type: ignore[arg-type]
-    tables = arranged(read, join)
+    tables = arranged(read, join, label)
     notes = [
         f"{table.name}: {note}" if len(read) > 1 else note
         for table in dict.fromkeys([*read, *tables])

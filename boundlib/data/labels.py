@@ -14,7 +14,7 @@ from boundlib.data.frames import in_pandas
 from boundlib.errors import InputError
 
 _WHOLE = re.compile(r"\+?(-?)0*(\d+)(?:\.0*)?")
-_TYPOGRAPHY = str.maketrans("’‘“”–−", "''\"\"--")
+TYPOGRAPHY = str.maketrans("’‘“”–−", "''\"\"--")
 _FEW_VALUES = 20
 
 
@@ -43,7 +43,7 @@ def as_name(value: Any) -> str:
 
 def folded(value: Any) -> str:
     """What is left of a name when case, spaces, a full stop and the spelling of a whole number are ignored."""
-    name = unicodedata.normalize("NFKC", as_name(value)).casefold().translate(_TYPOGRAPHY)
+    name = unicodedata.normalize("NFKC", as_name(value)).casefold().translate(TYPOGRAPHY)
     name = name[:-1] if name.endswith(".") and name[-2:-1].isalpha() else name
     whole = _WHOLE.fullmatch(name)
     return whole[1] + whole[2] if whole else name
@@ -94,6 +94,16 @@ def merge_spellings(names: Sequence[str], counts: np.ndarray) -> tuple[list[str]
     commonest = {key: max(sorted(spellings), key=spellings.__getitem__) for key, spellings in rows.items()}
     merged = sorted(commonest[key] for key, times in Counter(keys).items() if times > 1 and key)
     return [commonest[key] for key in keys], merged
+
+
+def one_spelling(values: pd.Series) -> pd.Series:
+    """Names of patients or items, with slips of case or spacing mended, so that they part no one's rows."""
+    if values.dtype.kind != "O":
+        return values
+    counts = values.value_counts()
+    return values.map(
+        dict(zip(counts.index, merge_spellings(counts.index.tolist(), counts.to_numpy())[0], strict=True))
+    )
 
 
 def _column(values: Any, name: str) -> pd.Series:

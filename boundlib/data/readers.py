@@ -122,7 +122,7 @@ TEXT: dict[bytes, Reader | str] = {
     rb"(?i)(%.*\n|\s)*+@relation": _arff,
     rb"(#.*\n)*+([-+\d.]+ *\n){0,20}[-+\d.]+( qid:\d+)?( +\d+:[-+\d.eE]+)++ *(#.*)?\n": _libsvm,
     rb"\s*\{.*\}\s*\n\s*\{": lambda stream: pd.json_normalize([json.loads(line) for line in stream if line.strip()]),
-    rb'\s*(\{\s*"|\[\s*[\[{])': "JSON, but not with one record on each line",
+    rb'(\s|(#|//|```).*\n)*+(\{\s*"|\[\s*[\[{])': "JSON, but not with one record on every line",
     rb"(?i)\s*<(!doctype|html|table|\?xml)": "a web page or XML",
     rb"\{\\rtf": "a document in rich text",
     rb"%%MatrixMarket": "a Matrix Market file",

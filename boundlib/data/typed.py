@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from boundlib.data.cells import Form, distinct_texts, is_gap, is_plain, read_column, spread
-from boundlib.data.labels import as_name, quoted
+from boundlib.data.labels import TYPOGRAPHY, as_name, quoted
 from boundlib.data.numbers import decimal_mark
 from boundlib.errors import InputError
 
@@ -56,7 +56,7 @@ class Typing:
         kind = self.kinds.get(at, "numbers")
         if kind == "text":
             codes, texts = distinct_texts(cells, self.decimal, keep_na=at in self.codes)
-            return spread(pd.CategoricalIndex(texts.astype(str)), codes, cells)
+            return spread(pd.CategoricalIndex(texts.astype(str).str.translate(TYPOGRAPHY)), codes, cells)
         if at in self.forms and cells.dtype.kind == "O":
             codes, texts = distinct_texts(cells, self.decimal)
             return spread(self.forms[at](texts), codes, cells)

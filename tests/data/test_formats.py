@@ -148,6 +148,12 @@ def test_quotation_marks_that_are_text():
     assert table.iloc[0].tolist() == ["5'4", "6'1", "a"]
 
 
+def test_padding_with_nul():
+    assert list(
+        read_table(File("t.csv", TABLE.to_csv(index=False).replace("cat", "cat\0", 1).encode()))["kind"]
+    ) == list(TABLE["kind"])
+
+
 def test_a_long_cell():
     table = TABLE.assign(text=["word, " * 40_000, *["short"] * 39])
     assert read_table(File("t.csv", table.to_csv(index=False).encode()))["text"].str.len().max() == 239_999

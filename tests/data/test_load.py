@@ -283,6 +283,8 @@ def test_a_crowds_answers_become_votes():
     for label in None, "answer":
         alone = load(crowd, label)
         assert alone.labels is None and sorted(alone.sources["crowd"].table.values.tolist()) == sorted(right.tolist())
+    timed = saved(long.assign(seconds=RNG.random(len(long))), "crowd.csv")
+    assert load(timed).labels is None and len(load(timed, "answer").labels) == len(long)
     data = load([crowd, saved(pd.DataFrame({"item": range(ROWS), "truth": TABLE["kind"]}))])
     assert (list(data.labels), data.groups, list(data.sources)) == (list(TABLE["kind"]), None, ["crowd"])
     np.testing.assert_array_equal(data.sources["crowd"].table[["cat", "dog", "eel"]], right)
