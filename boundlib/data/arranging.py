@@ -68,7 +68,7 @@ def _counted(table: Table, label: object) -> Table:
         .unstack(fill_value=0)
     )
     votes = votes[class_names(answers)].rename_axis(index=item, columns=None).reset_index()
-    notes.append(
-        f"Counted the answers in {answer!r} into votes for {counted(len(votes), 'item')} of {item!r}. No other column is used."
-    )
+    notes.append(f"Counted the answers in {answer!r} into votes for {counted(len(votes), 'item')} of {item!r}.")
+    if len(rest) > 1:
+        notes.append(f"Left out {quoted(name for name in rest if name != answer)}; to use them, name the label.")
     return Table(table.name, votes, tuple(notes), {item: Column(votes[item], "index")}, answers=answer)

@@ -10,7 +10,7 @@ import pandas as pd
 from boundlib.data import limits
 from boundlib.data.dataset import Dataset
 from boundlib.data.joining import Match, Repair, key_columns, match_rows, repeated_key
-from boundlib.data.labels import as_name, class_names, clean_labels, counted, match_classes
+from boundlib.data.labels import as_name, class_names, clean_labels, counted, match_classes, one_spelling
 from boundlib.data.numbers import has_fractions
 from boundlib.data.sources import Columns, Place, Positions, aligned, feature_columns, make_source, plan_sources, taken
 from boundlib.data.tables import Table

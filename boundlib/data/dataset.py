@@ -12,7 +12,18 @@ Progress = Callable[[float, str], None]
 class Votes:
     """A source of soft labels: vote counts or probabilities, with a row per object and a column per class.
 
-    The columns are named by `classes` or by a DataFrame's headings; otherwise they are the sorted labels.
+    Parameters
+    ----------
+    table : array or DataFrame
+        The counts or probabilities.
+    classes : sequence, optional
+        The class of each column. By default a DataFrame's headings, or else the sorted labels.
+
+    Examples
+    --------
+    >>> import boundlib as bl
+    >>> bl.analyze(bl.Votes([[0.9, 0.1], [0.1, 0.9]] * 50, ["cat", "dog"])).classes
+    ('cat', 'dog')
     """
 
     table: Any
@@ -21,7 +32,21 @@ class Votes:
 
 @dataclass(frozen=True, eq=False)
 class Distances:
-    """A source known only by a square matrix of distances between its objects."""
+    """A source known only by a square matrix of distances between its objects.
+
+    Parameters
+    ----------
+    matrix : array of shape (objects, objects)
+        Finite distances, none of them negative.
+
+    Examples
+    --------
+    >>> import boundlib as bl
+    >>> import numpy as np
+    >>> places = np.r_[0:20, 100:120]
+    >>> bl.analyze(bl.Distances(abs(places - places[:, None])), places > 50).floor().value < 0.05
+    True
+    """
 
     matrix: Any
 
@@ -30,9 +55,35 @@ class Distances:
 class Dataset:
     """Labelled data, ready for `analyze`.
 
-    A source is an array, a DataFrame, a sparse matrix, a sequence of pictures, `Votes` or `Distances`.
-    Where the sources share classes but not rows, `labels` is a dict with each source's own labels.
-    `groups` has a value for each row, or is the name of a column of the sources or of `unused`.
+    Parameters
+    ----------
+    name : str
+        What pages and reports call the data.
+    sources : dict
+        By name, each an array, a frame, a sparse matrix, a sequence of pictures, `Votes` or `Distances`.
+    labels : array-like or dict
+        Each row's class. A dict by source, where the sources share classes but not rows.
+    groups : array-like or str, optional
+        Each row's group, or the name of that column in a source or in `unused`.
+    notes : tuple of str
+        What was left out, merged or assumed.
+    credit : str
+        Who made the data, and its licence.
+    true_floors : dict
+        For simulated data, the Bayes error of each frozenset of sources.
+    keep, ignore : tuple
+        Columns that are features even if they look like IDs, and columns to leave out.
+    rows_are : str, optional
+        How the rows are related, as for `analyze`.
+    unused : DataFrame, optional
+        Columns that are in no source. An ID among them still tells which rows belong together.
+
+    Examples
+    --------
+    >>> import boundlib as bl
+    >>> iris = bl.example("iris")
+    >>> bl.analyze(bl.Dataset("Petals", {"petal": iris.sources["petal"]}, iris.labels)).names
+    ('petal',)
     """
 
     name: str
@@ -42,12 +93,7 @@ class Dataset:
     notes: tuple[str, ...] = ()
     credit: str = ""
     true_floors: Mapping[frozenset[str], float] = field(default_factory=dict, repr=False)
-    """For simulated data, the Bayes error of each set of sources."""
     keep: tuple[Any, ...] = field(default=(), repr=False)
-    """Columns that are features, even if they look like IDs."""
     ignore: tuple[Any, ...] = field(default=(), repr=False, kw_only=True)
-    """Columns of the sources that are left out."""
     rows_are: str | None = field(default=None, repr=False, kw_only=True)
-    """How the rows are related, if the user has said so: as for `analyze`."""
     unused: Any = field(default=None, repr=False)
-    """A table of columns that are in no source. An ID among them still tells which rows belong together."""

@@ -46,10 +46,6 @@ def decide(predictions: Any, names: Any, classes: Sequence[Any], labelled: np.nd
     return _from_scores(scores, column_classes(predictions, names, classes, "the scores"), len(classes))
 
 
-def read_decisions(*arguments: Any) -> tuple[np.ndarray, np.ndarray | None]:
-    return decide(*arguments)[:2]
-
-
 def both_scores(second: np.ndarray, sure: bool = False) -> np.ndarray:
     """A probability is cut at a half, and a score of both signs at 0. Any other has no known cut.
 

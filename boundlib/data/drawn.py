@@ -26,8 +26,28 @@ def drawn(
 ) -> Dataset:
     """Two sources, "faces" and "signatures", that share classes but not objects. The defaults are the paper's size.
 
-    `variability`, from 0 to 3, is how much one person's pictures differ. The seed fixes the people and the noise.
     A picture is drawn each time it is asked for, so the data set takes almost no memory.
+
+    Parameters
+    ----------
+    seed : int
+        Fixes the people and the noise.
+    variability : float
+        From 0 to 3: how much one person's pictures differ.
+    classes, per_class : int
+        The number of people, and of pictures of each in each source.
+    size : int
+        A picture's side, in pixels.
+
+    Returns
+    -------
+    Dataset
+
+    Examples
+    --------
+    >>> import boundlib as bl
+    >>> bl.drawn(classes=3, per_class=4, size=32).sources["faces"]
+    12 pictures
     """
     if not 0 <= variability <= 3:
         raise InputError(f"variability must be from 0 to 3, not {variability}")

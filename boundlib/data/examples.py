@@ -107,7 +107,23 @@ EXAMPLES = {key: title for key, (title, _) in _LOADERS.items()}
 
 
 def example(key: str = "digits") -> Dataset:
-    """A built-in data set: digits, penguins, simulated, screening, iris, wine, breast-cancer, small-digits or drawn."""
+    """A built-in data set.
+
+    Parameters
+    ----------
+    key : str
+        "digits", "penguins", "simulated", "screening", "iris", "wine", "breast-cancer", "small-digits" or "drawn".
+
+    Returns
+    -------
+    Dataset
+
+    Examples
+    --------
+    >>> import boundlib as bl
+    >>> list(bl.example("penguins").sources)
+    ['bill', 'body', 'island']
+    """
     if key not in _LOADERS:
         raise InputError(f"there is no example called {key!r}; choose one of {', '.join(_LOADERS)}")
     title, load = _LOADERS[key]

@@ -148,12 +148,13 @@ def read_pictures(
     Examples
     --------
     >>> import pathlib, tempfile
+    >>> import boundlib as bl
     >>> from PIL import Image
     >>> with tempfile.TemporaryDirectory() as folder:
     ...     for name in "linear", "radial":
     ...         pathlib.Path(folder, name).mkdir()
     ...         getattr(Image, f"{name}_gradient")("L").save(pathlib.Path(folder, name, "1.png"))
-    ...     list(read_pictures(folder).labels)
+    ...     list(bl.read_pictures(folder).labels)
     ['linear', 'radial']
     """
     data = load(folder, progress=progress)

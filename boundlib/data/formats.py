@@ -37,7 +37,8 @@ class File(NamedTuple):
 
     Examples
     --------
-    >>> read_table(File("pets.csv", b"mass,kind\\n4.5,cat\\n30,dog\\n")).shape
+    >>> import boundlib as bl
+    >>> bl.read_table(bl.File("pets.csv", b"mass,kind\\n4.5,cat\\n30,dog\\n")).shape
     (2, 2)
     """
 
@@ -62,7 +63,8 @@ def read_table(file: object, **reading: str | bool | None) -> pd.DataFrame:
 
     Examples
     --------
-    >>> read_table(File("pets.csv", b"mass;kind\\n4,5 kg;cat\\n30 kg;dog\\n")).to_dict("list")
+    >>> import boundlib as bl
+    >>> bl.read_table(bl.File("pets.csv", b"mass;kind\\n4,5 kg;cat\\n30 kg;dog\\n")).to_dict("list")
     {'mass': [4.5, 30.0], 'kind': ['cat', 'dog']}
     """
     tables = read_tables(file, Reading(**reading))  # type: ignore[arg-type]

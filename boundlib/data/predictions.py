@@ -57,7 +57,7 @@ def read_predictions(files: object, data: Dataset, key: str | None = None, **rea
     --------
     >>> import boundlib as bl
     >>> data = bl.load(bl.File("pets.csv", b"id,mass,kind\\na,4.5,cat\\nb,30,dog\\nc,3.9,cat\\n"), label="kind")
-    >>> list(read_predictions(bl.File("rule.csv", b"id,guess\\nc,dog\\nb,dog\\na,cat\\n"), data)["rule"])
+    >>> list(bl.read_predictions(bl.File("rule.csv", b"id,guess\\nc,dog\\nb,dog\\na,cat\\n"), data)["rule"])
     ['cat', 'dog', 'dog']
     """
     if data.labels is None or isinstance(data.labels, Mapping):
