@@ -7,7 +7,7 @@ from importlib import import_module
 from joblib import cpu_count
 
 TOPICS = [
-    *["curve", "analysis", "accuracy", "scale", "pictures", "companions", "command"],
+    *["curve", "analysis", "accuracy", "scale", "pictures", "companions", "labels", "command"],
     *["page", "sliders", "classroom"],  # in a browser
 ]
 

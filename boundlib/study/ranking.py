@@ -98,7 +98,7 @@ class RocQuestions(Core):
         posterior = np.log(np.maximum(balanced.posterior(*names).to_numpy(float), 1e-300))
         scores = posterior[:, place] - posterior[:, 1 - place]
         kept = kept_shares(balanced.floor(*names), balanced.reached(*names))
-        prior = (self.measure.shares * self.measure.weights)[place]
+        prior = float((self.measure.shares * self.measure.weights)[place])
         return best_roc(
             self.classes[place], self.labels(*names) == place, scores, self.folds(*names).units, prior, kept
         )

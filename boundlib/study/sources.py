@@ -36,7 +36,8 @@ class SourceQuestions(Core):
             return self._drop(self._named(before), self._named([*before, *names]), information)
         if information:
             return self.information(*names)
-        floor, chance = self.floor(*names), self.channel(*names).chance_error
+        floor = self.floor(*names)
+        chance = self.chance_error if self.paired else self.channel(*names).chance_error
         return Estimate(chance - floor.value, chance - floor.high, chance - floor.low, floor.unit).within(0)
 
     def gain(self, *names: str, given: Iterable[str] | str | None = None) -> Estimate:

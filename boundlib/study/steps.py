@@ -16,9 +16,8 @@ NEW_SOURCE = Step("source", "To go under the floor, measure something new: its g
 
 
 def _step(kind: str, action: str, gain: Estimate, advice: str = "") -> Step:
-    return Step(
-        kind, f"{action}, for a {'gain' if gain.low > 0 else 'possible gain'} of {gain}. {advice}".strip(), gain
-    )
+    sure = gain.low > 0 and kind != "labels"  # the gain of mended labels rests on an assumption
+    return Step(kind, f"{action}, for a {'gain' if sure else 'possible gain'} of {gain}. {advice}".strip(), gain)
 
 
 def best_first(steps: Iterable[Step], error: Estimate, limit: str) -> tuple[Step, ...]:
