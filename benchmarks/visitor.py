@@ -17,7 +17,7 @@ PATIENCE = 180  # seconds
 _NOTE_TIMES = """(function look() {
     const painted = (name) => requestAnimationFrame(() => (window[name] ??= Date.now()));
     if (document.querySelector(".bl-plot .main-svg")) painted("firstFigure");
-    if (document.querySelector("[data-widget]:not([style]) .bl-plot .main-svg")) painted("liveFigure");
+    if (document.querySelector(".bl-plot .main-svg") && !document.querySelector(".bl-still")) painted("liveFigure");
     if (!window.liveFigure) setTimeout(look, window.firstFigure ? 100 : 20);
 })()"""
 

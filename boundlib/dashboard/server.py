@@ -11,6 +11,7 @@ import socket
 import webbrowser
 from collections.abc import AsyncIterator
 from pathlib import Path
+from typing import NoReturn
 from urllib.parse import urlsplit
 
 from tornado.ioloop import IOLoop
@@ -45,6 +46,10 @@ def configure(config: Config) -> None:
 
 
 class _Page(TornadoVoilaHandler):
+    def get_login_url(self) -> NoReturn:
+        """Jupyter's login page would let any visitor with the token set the teacher's Jupyter password."""
+        raise HTTPError(403, reason="Open the whole link that you were given, with its token")
+
     async def get_generator(self, path: str | None = None) -> AsyncIterator[str]:
         kernels, room = self.kernel_manager, self.settings["visitors"]
         lessons = [f"lessons/{file.name}" for file in Path(kernels.root_dir).glob("lessons/*.ipynb")]
@@ -80,12 +85,11 @@ class _Server(Voila):
         """Voila's own routes, but with our pages in place of its routes to any file or notebook."""
         *handlers, (everything, _, options) = super().init_handlers()
         del options["notebook_path"]
-        kept = [handler for handler in handlers if not re.search("/voila/(files|query)/", handler[0])]
+        kept = [handler for handler in handlers if not re.search("/voila/(files|query)/|^/log(in|out)$", handler[0])]
         socket_route = next(handler[0] for handler in kept if handler[1] is VoilaKernelWebsocketHandler)
         return [
             (socket_route, _Socket),
             *kept,
-            *[(self.base_url + route[1:], login) for route, login in self.identity_provider.get_handlers()],
             (everything, _Page, options),
             (self.base_url.rstrip("/"), RedirectHandler, {"url": self.base_url}),
         ]

@@ -60,9 +60,8 @@ def test_behind_a_proxy_under_a_prefix_with_windows_types(visit):
             assert response.headers.get_content_type() == "text/javascript"
         assert status(inner, f"/floor/?{token}", Host="class.example.invalid") == 200
         assert status(inner, f"/floor/?{token}", Host="other.example.invalid") == 403
-        assert status(inner, "/floor/") == status(inner, "/floor/?token=wrong") == 302
-        assert status(inner, "/floor/login") == 200
-        assert status(inner, f"/?{token}") == 404
+        assert status(inner, "/floor/") == status(inner, "/floor/?token=wrong") == 403
+        assert status(inner, f"/?{token}") == status(inner, f"/floor/login?{token}") == status(inner, "/login") == 404
 
         settle(page := visit(inner.url.replace("/?", "?")))
         page.evaluate("""document.body.insertAdjacentHTML("afterbegin", '<a id="on" href="lessons/1.ipynb">On</a>')""")
@@ -75,7 +74,7 @@ def test_another_address_demands_the_token(tmp_path):
     write_notebook(tmp_path / "dashboard.ipynb", "print(1)")
     setup = "server._is_loopback = lambda host: False; server.FORK = kernels.FORK = False"
     with serving(setup, notebooks=tmp_path) as guarded:
-        assert status(guarded, "/") == status(guarded, "/?token=wrong") == 302
+        assert status(guarded, "/") == status(guarded, "/?token=wrong") == 403
         assert printed(guarded, guarded.url) == [1]
 
 
