@@ -28,6 +28,7 @@ def test_the_wheel_carries_the_notebooks_and_the_page(tmp_path):
     )
     assert notebooks == tmp_path / "boundlib" / "notebooks"
     assert len(list(notebooks.glob("lessons/*.ipynb"))) == len(list(ROOT.glob("notebooks/lessons/*.ipynb")))
+    assert (tmp_path / "boundlib" / "__init__.pyi").is_file()
     assert (notebooks / "dashboard.ipynb").is_file()
     assert (web / "voila/templates/boundlib/index.html.j2").is_file()
 

@@ -19,6 +19,8 @@ from boundlib.dashboard.state import State
 from boundlib.data.dataset import Progress
 from boundlib.data.examples import EXAMPLES, example
 
+_HELD: dict[str, Any] = {}
+
 
 def _fingerprint() -> bytes:
     """Changes with any code or data that a study depends on."""
@@ -41,9 +43,23 @@ def _header(content: bytes) -> bytes:
     return hashlib.sha256(_fingerprint() + content).digest()
 
 
+def _file(key: str) -> Path:
+    return Path(os.environ.get("BOUNDLIB_CACHE") or user_cache_path("boundlib")) / f"{key}.study"
+
+
+def hold_saved() -> None:
+    """Keep the studies that are on disk in memory, where processes forked from this one share them."""
+    for key in EXAMPLES:
+        with suppress(OSError):
+            if saved := _read(_file(key)):
+                _HELD[key] = pickle.loads(saved)
+
+
 def example_study(key: str, progress: Progress = lambda share, text: None) -> Any:
     """`analyze(example(key))`. A saved copy that is stale, damaged or out of reach is passed over."""
-    file = Path(os.environ.get("BOUNDLIB_CACHE") or user_cache_path("boundlib")) / f"{key}.study"
+    if key in _HELD:
+        return _HELD[key]
+    file = _file(key)
     with ExitStack() as held:
         with suppress(OSError):
             saved = _read(file)

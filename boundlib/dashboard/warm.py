@@ -20,6 +20,7 @@ from ipykernel.kernelapp import IPKernelApp
 
 import boundlib
 from boundlib.dashboard import Dashboard, theory_section
+from boundlib.dashboard.examples import hold_saved
 
 _NOT_FOR_KERNELS = ("boundlib.__main__", "boundlib.dashboard.server", "boundlib.dashboard.kernels")
 
@@ -28,6 +29,7 @@ def _warm_up() -> None:
     for module in pkgutil.walk_packages(boundlib.__path__, "boundlib."):
         if module.name not in _NOT_FOR_KERNELS:
             import_module(module.name)
+    hold_saved()
     theory_section().wait()
     Dashboard()._repr_mimebundle_()
     for thread in set(threading.enumerate()) - {threading.current_thread()}:

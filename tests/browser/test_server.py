@@ -15,7 +15,8 @@ import psutil
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.visitor import PATIENCE, Server, go_to, leave, serving, settle, until
+from benchmarks.visitor import PATIENCE, Server, figures, go_to, leave, serving, settle, until
+from boundlib.dashboard import examples
 from boundlib.dashboard.server import serve
 
 
@@ -133,6 +134,31 @@ def running(process):
     with suppress(psutil.NoSuchProcess):
         return process.status() != psutil.STATUS_ZOMBIE
     return False
+
+
+def test_the_opening_view_needs_no_widgets_and_gives_way_to_them(visit, server):
+    page = visit("about:blank")
+    page.route("**/voila.js", lambda request: request.fulfill(body=""))
+    page.goto(server.url)
+    expect(page.locator(".bl-plot .scatterlayer")).to_be_visible()
+    sent = figures(page)
+    page.get_by_role("link", name="Theory check", exact=True).click()
+    expect(page.locator("#starting")).to_be_visible()
+    expect(page.locator(".bl-still")).to_have_count(0)
+    page.unroute("**/voila.js")
+    page.goto(server.url)
+    settle(page)
+    assert figures(page) == sent
+    expect(page.locator("h1")).to_have_count(1)
+
+
+def test_the_warm_parent_holds_saved_studies_and_analyses_none(tmp_path, monkeypatch):
+    monkeypatch.setenv("BOUNDLIB_CACHE", str(tmp_path))
+    monkeypatch.setattr(examples, "_HELD", {})
+    examples.example_study("iris")
+    examples.hold_saved()
+    assert examples.example_study("iris") is examples.example_study("iris")
+    assert [file.stem for file in tmp_path.glob("*.study")] == ["iris"]
 
 
 def test_a_port_in_use_is_named():
