@@ -15,6 +15,7 @@ dependencies:
   - jupyter_server>=2.15,<3
   - jupyterlab>=4.4
   - lazy-loader>=0.4
+  - liac-arff>=2.5
   - markupsafe>=2.1
   - narwhals>=2.0
   - numba>=0.61,<0.69
@@ -26,7 +27,7 @@ dependencies:
   - psutil>=5.9.6
   - pyarrow>=17
   - scikit-image>=0.25
-  - scikit-learn>=1.6
+  - scikit-learn>=1.6,<1.10
   - scipy>=1.14
   - threadpoolctl>=3.5
   - voila>=0.5.11,<0.6
@@ -34,5 +35,5 @@ dependencies:
   - pip:
       - chardet>=7.4
       - clevercsv>=0.8
-      - pyreadstat>=1.2.8
+      - pyreadstat>=1.3.3
       - python-calamine>=0.12

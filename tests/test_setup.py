@@ -1,12 +1,16 @@
+import ast
 import subprocess
 import sys
 import tomllib
 import zipfile
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
 import yaml
 from hatchling.builders.wheel import WheelBuilder
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 ROOT = Path(__file__).parents[1]
 
@@ -17,6 +21,23 @@ def test_conda_environments_list_what_the_package_needs(file):
     *conda, pip = yaml.safe_load((ROOT / file).read_text())["dependencies"]
     wanted = [*project["dependencies"], *project["optional-dependencies"]["lab"], "python=3.11", "pip"]
     assert sorted(conda + pip["pip"]) == sorted(wanted)
+
+
+def test_every_package_that_is_imported_is_declared():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    wanted = project["dependencies"] + project["optional-dependencies"]["embed"]
+    declared = {canonicalize_name(Requirement(each).name) for each in wanted}
+    brought_by_jupyter = {"IPython", "tornado", "traitlets"}
+    imported = set()
+    for file in ROOT.glob("boundlib/**/*.py"):
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import):
+                imported |= {alias.name.split(".")[0] for alias in node.names}
+            elif isinstance(node, ast.ImportFrom):
+                imported.add(node.module.split(".")[0])
+    foreign = imported - sys.stdlib_module_names - brought_by_jupyter - {"boundlib"}
+    homes = packages_distributions()
+    assert [name for name in foreign if declared.isdisjoint(map(canonicalize_name, homes.get(name, [name])))] == []
 
 
 def test_the_wheel_carries_the_notebooks_and_the_page(tmp_path):
