@@ -13,6 +13,7 @@ from boundlib.data.names import says_id, words
 from boundlib.data.tables import Table, tidy
 from boundlib.errors import InputError
 
+_WIDEST = 50  # columns in a crowd platform's export
 _WORKER = re.compile(r"(worker|annotator|rater|coder|judge|labell?er|voter|performer) ?(id|name)?")
 _ITEM = re.compile(r"(item|task|question|object|example|instance|image|doc|document|text|sample|hit|unit) ?(id|name)?")
 _ANSWER = re.compile(r"answer|label|response|vote|annotation|judge?ment")
@@ -50,7 +51,7 @@ def _counted(table: Table, label: object) -> Table:
 
     Further columns are left out, unless a `label` was named: then they are the features that are wanted.
     """
-    names = table.usable()
+    names = table.usable() if table.frame.shape[1] <= _WIDEST else []
     workers, items, said = (
         [name for name in names if role.fullmatch(words(name))] for role in (_WORKER, _ITEM, _ANSWER)
     )

@@ -16,6 +16,7 @@ from boundlib.data.numbers import as_numbers, read_number
 
 GAPS = frozenset({"", "?", "na", "n/a", "n.a.", "nan", "null", "<na>", "#n/a", "\\n", "н/д", "#н/д"})
 _UNTIDY = r"[^ -~]|^ | $|  "
+_LONG = re.compile(r"\d{16,}")  # an ID that a float would round
 _TRUTH = {"true": 1.0, "false": 0.0}
 _VARIED = 5_000  # rows
 _TRIAL = 200  # distinct cells that are tried before all are
@@ -69,7 +70,7 @@ def read_column(cells: pd.Series, decimal: str = ".") -> Column:
     if 2 * sum(bool(DATE.fullmatch(text)) for text in trial) > len(trial):
         kind = "dates"
         form, read, note = as_dates(texts, counts)
-    elif 2 * sum(bool(read_number(text)) for text in trial) >= len(trial):
+    elif 2 * sum(bool(read_number(text)) for text in trial) >= len(trial) and not any(map(_LONG.fullmatch, trial)):
         kind = "numbers"
         form, read, note = as_numbers(texts, counts, decimal)
     else:

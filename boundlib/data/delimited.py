@@ -1,6 +1,5 @@
 """CSV, TSV and their kin, in whatever encoding and dialect they were saved."""
 
-import codecs
 import csv
 import io
 import re
@@ -24,7 +23,7 @@ from boundlib.errors import InputError, Option
 UNICODE = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
 ASIAN_PAGES = ["cp874", "cp932", "gb18030", "cp949", "big5"]
 _WINDOWS_PAGES = [f"cp{page}" for page in range(1250, 1258)]
-_MARKER = re.compile(r"sep=.|```\w*")  # Excel's hint, and the fence of a table copied from a chat
+_MARKER = re.compile(r"sep=.|```\w*|[|: ]*---[-|: ]*")  # Excel's hint, and the fence and rule of Markdown
 _PREAMBLE = re.compile(
     r'\A([^"\n]*\n){0,10}[ ,;\t|]*\n(?=.*\n.*\n)|\A(#.*\n)+'
 )  # titles down to an empty row, or comments
@@ -51,7 +50,7 @@ class Reading:
         if self.decimal not in (None, ".", ","):
             raise InputError(f"the decimal mark must be '.' or ',', not {self.decimal!r}")
         try:
-            b"".decode(codecs.lookup(self.encoding or "utf-8").name)
+            "a".encode(self.encoding or "utf-8")
         except LookupError:
             raise InputError(f"there is no encoding {self.encoding!r}; try 'utf-8', 'cp1252' or 'cp1251'") from None
         if self.separator is not None and not re.fullmatch(r'[^"\r\n\0\x80-\U0010ffff]', self.separator):
@@ -93,20 +92,27 @@ def read_delimited(name: str, data: bytes, reading: Reading) -> Table:
 
 
 def _dialect(data: bytes, separator: str | None) -> dict[str, Any]:
-    """The detector parts columns by marks. With no mark in the text, they are columns of numbers and words, or one."""
-    sample = _PREAMBLE.sub("", data[:_SAMPLE_BYTES].decode(errors="ignore").strip("\n")).split("\n")[:_DIALECT_LINES]
-    sample = sample[:-1] or sample  # the last line may be cut short
-    found = clevercsv.Detector().detect("\n".join(sample), delimiters=separator or ",;\t|")
-    if found is None and separator is None:
+    """The detector chooses among the marks that are common. With none, spaces part numbers from their neighbours."""
+    lines = _PREAMBLE.sub("", data[:_SAMPLE_BYTES].decode(errors="ignore").strip("\n")).split("\n")[:_DIALECT_LINES]
+    sample = "\n".join(lines[:-1] or lines)  # the last line may be cut short
+    fields = [_FIELD.findall(line) for line in lines[len(lines) // 2 : -1] or lines if line.strip()]
+    spaced = len(set(map(len, fields))) == 1 and len(fields[0]) > 1 and any(map(read_number, fields[0]))
+    marks = separator or [
+        mark for mark in ",;\t|" if sample.count(mark) > len(lines) / 3 or ('"' in sample and not spaced)
+    ]
+    found = clevercsv.Detector().detect(sample, delimiters=marks or ",")
+    if found is None and len(marks) > 1:
         raise InputError("it is not clear what parts its columns; say so with ", Option("separator"))
-    rows = [_FIELD.findall(line) for line in sample[len(sample) // 2 :] if line.strip()]
-    spaced = len(set(map(len, rows))) == 1 and len(rows[0]) > 1 and any(map(read_number, rows[0]))
-    delimiter = separator or getattr(found, "delimiter", "") or (" " if spaced else ",")
-    quoting = csv.QUOTE_NONE if _has_stray_quotes(data, delimiter) else csv.QUOTE_MINIMAL
+    delimiter = ((found and found.delimiter) or marks[0]) if marks else " " if spaced else ","
+    apostrophes = '"' not in sample and re.search(
+        rf"(?m)(^|{re.escape(delimiter)})'.*'($|{re.escape(delimiter)})", sample
+    )
     return {
         "delimiter": delimiter,
-        "quoting": quoting,
-        "skipinitialspace": delimiter == " " or any(delimiter + " " in line for line in sample),
+        "quotechar": "'" if apostrophes and found and found.quotechar == "'" else '"',
+        "escapechar": "\\" if found and found.escapechar == "\\" else None,
+        "quoting": csv.QUOTE_NONE if _has_stray_quotes(data, delimiter) else csv.QUOTE_MINIMAL,
+        "skipinitialspace": delimiter == " " or delimiter + " " in sample,
     }
 
 
@@ -155,7 +161,7 @@ def _names(layout: Layout, columns: list[tuple[str, ...]]) -> list[str] | None:
 def _is_wordy(cells: tuple[str, ...], decimal: str, narrow: bool) -> bool:
     """True unless the cells are plain numbers. Codes such as 007 are not; nor are fractions that could be names, as
     sections 1.1 and 1.10 are: they repeat, or differ only by zeros."""
-    plain = re.compile(rf"(?!0\d)[-+]?\d{{0,15}}([{decimal}]\d*)?([eE][-+]?\d+)?")
+    plain = re.compile(rf"(?!0\d)[-+]?\d*([{decimal}]\d*)?([eE][-+]?\d+)?")
     fractions = {cell for cell in cells if decimal in cell.rstrip("0")[:-1]} if narrow else set()
     codes = 0 < len(fractions) <= len(cells) / 30 or len({cell.rstrip("0") for cell in fractions}) < len(fractions)
     return codes or not all(plain.fullmatch(cell) or is_gap(cell) for cell in cells)

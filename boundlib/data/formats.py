@@ -142,6 +142,10 @@ def _read(name: str, file: Any, reading: Reading, progress: Progress | None, dep
     if isinstance(file, str | os.PathLike | File):
         data = file.data if isinstance(file, File) else Path(file).expanduser().read_bytes()
         return _from_bytes(PurePosixPath(name.removesuffix(".gz")).stem, data, reading, progress, depth)
+    if isinstance(file, pd.DataFrame | pd.Series) and file.index.names == [None] and file.index.is_unique:
+        file = (
+            file if file.index.is_monotonic_increasing else pd.DataFrame(file).reset_index(names="")
+        )  # it may be a key
     return _from_memory(name, file)
 
 

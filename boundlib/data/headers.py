@@ -71,7 +71,7 @@ def find_layout(rows: Sequence[Row], header: bool | None = None) -> Layout:
     start = next((at for at, row in enumerate(rows[:_PREAMBLE]) if is_data(row)), min(1, len(rows) - 1))
     above = [at for at in range(start) if is_full(rows[at]) and (words(rows[at]) or not numeric or heads_an_index(at))]
     # Of two full rows the first is the header and the second its units, but a title easily fills a narrow table.
-    top = max(above if width > 2 else above[::-1], key=lambda at: len(filled(rows[at])), default=start)
+    top = min(above if width > 2 else above[::-1], key=lambda at: abs(len(filled(rows[at])) - width), default=start)
     if header is None:
         header = bool(above) or _names_columns(rows[top], rows[top + 1 :], columns, numeric, words(rows[top]))
     start = top + header

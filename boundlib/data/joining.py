@@ -98,7 +98,7 @@ def match_rows(mine: Table, theirs: Table, key: str | None, otherwise: Repair) -
         elif (alike and (named or texts)) or (shared and named):
             objections.append(
                 (
-                    f"{both} differ row by row, and share only {shared:.0%} of their IDs; "
+                    f"{both} differ row by row, and share {shared:.0%} of their IDs; "
                     "to match by them all the same, give them one name and give ",
                     Option("key", name),
                     "; or ",

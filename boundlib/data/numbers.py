@@ -16,7 +16,7 @@ _SIGNS = str.maketrans({"−": "-", "–": "-", "’": "'"})
 _TIMES = {"k": 3, "K": 3, "M": 6, "B": 9, " k": 3, "bn": 9, " bn": 9, " thousand": 3, " million": 6, " billion": 9}
 _DIGITS = {
     point: re.compile(
-        rf"([-+]?)([$€£¥₽]?) ?([1-9]\d{{0,2}}(?:[{other} ']\d{{3}})+|\d{{0,15}})(?:[{point}](\d*))?(?:[eE]([-+]?\d+))?"
+        rf"([-+]?)([$€£¥₽]?) ?([1-9]\d{{0,2}}(?:[{other} ']\d{{3}})+|\d*)(?:[{point}](\d*))?(?:[eE]([-+]?\d+))?"
         rf"(?:({'|'.join(_TIMES)})\b)? ?([%‰$€£¥₽°]?[^\W\d]{{0,6}}(?:/[^\W\d]{{1,3}}\d?)?)"
     )
     for point, other in (".,", ",.")
@@ -35,6 +35,7 @@ LIMIT_SIGNS = ("<", ">", "≤", "≥")
 _SAMPLE = 300  # rows, and columns, that show the decimal mark
 _MANY = 20  # more different numbers than this are measurements
 _FEWEST = 5  # beside fewer different numbers than this, a word is a category: 0, 1, 2, 3+
+_SIZE = 10  # numbers within this factor of each other are of one size
 _SLIPS = 0.1  # the largest share of cells that may be words in a column of numbers
 
 Reading = tuple[float, str] | None
@@ -144,6 +145,6 @@ def _unit(units: Counter[str], read: list[Reading]) -> tuple[str, dict[str, floa
     scale = next((scale for scale in _SCALES if unit in scale), {unit: 1})
     factors = {name: size / scale[unit] for name, size in scale.items()}
     bare, marked = ([abs(found[0]) for found in read if found and found[1] == name] for name in ("", unit))
-    if not any(bare) or 1 / 10 < np.median(bare) / (np.median(marked) or 1) < 10 or not unit:
+    if not unit or not any(bare) or np.median(marked) / _SIZE < np.median(bare) < np.median(marked) * _SIZE:
         return unit, factors | {"": 1.0}
     return (unit, factors) if ranked[0] else ("", {"": 1.0})

@@ -115,7 +115,8 @@ BINARY: dict[bytes, Reader | str] = {
     rb"%PDF": "a PDF document",
     rb"SQLite format": "an SQLite database",
     rb"RD[XA]\d\n|X\n\0\0\0": "a file of R objects",
-    rb"BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\(\xb5/\xfd|(?s:.{257})ustar": "an archive that is not zip or gzip",
+    rb"(?s:.{257})ustar": "a tar archive",
+    rb"\x1f\x8b|BZh\d1AY|\xfd7zXZ|7z\xbc\xaf|Rar!\x1a|\(\xb5/\xfd": "an archive, but not one zip or gzip",
 }
 """For each signature, the reader, or what to call a format that has none."""
 TEXT: dict[bytes, Reader | str] = {

@@ -128,10 +128,10 @@ def _data_rows(cells: pd.DataFrame, headings: list[str], notes: list[str]) -> pd
     drop = np.zeros(len(cells), dtype=bool)
     last = cells.iloc[:, -1]
     suspects = np.flatnonzero(last.isna().to_numpy() | (last == headings[-1]).to_numpy(dtype=bool, na_value=False))
-    rows = cells.iloc[suspects]
-    drop[suspects] = rows.isna().all(axis=1)
-    rows = rows[rows.iloc[:, -1].notna() | (rows[0] == headings[0])].astype(object).fillna("")
-    if len(again := rows.index[(rows == headings).all(axis=1) & any(headings)]):
+    rows = cells.iloc[suspects].to_numpy(object)
+    rows = np.where(pd.isna(rows), "", rows)
+    drop[suspects] = (rows == "").all(axis=1)
+    if len(again := suspects[(rows == np.array(headings, object)).all(axis=1) & ~drop[suspects]]):
         notes.append(f"Passed over {counted(len(again), 'repeat')} of the header.")
         drop[again] = True
     for at in np.flatnonzero(~drop)[:2:-1][:_LINES_UNDER]:

@@ -111,7 +111,7 @@ def test_a_matlab_struct_with_names_for_labels():
         (TABLE.to_html().encode(), "web page"),
         (pickle.dumps(TABLE), "pickle"),
         (gzip.compress(b"X\n\0\0\0\3"), "R objects"),
-        (bz2.compress(b"a,b"), "not zip or gzip"),
+        (bz2.compress(b"a,b"), "not one zip or gzip"),
         (b"MATLAB 7.3 MAT-file", "MATLAB 7.3"),
         (b"\x89HDF\r\n", "HDF5"),
         (b"SQLite format 3\0", "SQLite"),

@@ -249,8 +249,8 @@ def test_ids_match_whatever_their_case(names):
     [
         (two_files(TABLE["id"], ["r1", *TABLE["id"][1:]]), "repeats 'r1'"),
         (two_files(NUMBERS[:ROWS], NUMBERS[:ROWS], ("Nummer", "Proband")), "same IDs in different orders"),
-        (two_files(NUMBERS[:ROWS], NUMBERS[40:100]), "share only 33%"),
-        (two_files(TABLE["id"], NUMBERS[:ROWS]), "share only 0%"),
+        (two_files(NUMBERS[:ROWS], NUMBERS[40:100]), "share 33%"),
+        (two_files(TABLE["id"], NUMBERS[:ROWS]), "share 0%"),
         (two_files(np.arange(ROWS) // 3, np.arange(ROWS) // 3), "repeats"),
         (two_files(TABLE["a2"], TABLE["a2"], ("mass", "mass")), "same values in 'a' and 'b', in different orders"),
     ],
@@ -324,3 +324,8 @@ def test_names_with_commas_and_a_misspelt_name():
     assert load(saved(table), sources={"s": "CRP, mg/l:K, mmol/l"}).sources["s"].shape[1] == 3
     with pytest.raises(InputError, match="no column 'idd' to use as a column to keep"):
         load(saved(table), keep="idd")
+
+
+def test_frames_in_different_orders_are_not_matched_by_position():
+    first, second = TABLE[["a1", "kind"]].sample(frac=1, random_state=0), TABLE["b1"][::-1]
+    assert list(load({"a": first, "b": second}).sources["b"]["b1"]) == list(TABLE["b1"][first.index])

@@ -277,3 +277,22 @@ def test_durations_units_and_limits(cells, numbers, note):
     data = load(text_file("x,y\n" + "".join(f"{cell},{name}\n" for cell in cells for name in "ab")))
     assert list(data.sources["data"]["x"][::2]) == (pytest.approx(numbers) if numbers else cells)
     assert note in data.notes[-1]
+
+
+@pytest.mark.parametrize(
+    ("head", "rows", "first"),
+    [
+        ("Run 7, Monday\nx kind", "1.5 a\n2.5 b", [1.5, "a"]),
+        ("x,kind", "'1.5','a, b'\n'2.5','c'", [1.5, "a, b"]),
+        ("x,kind", "5'4,6'1\n5'2,5'9", ["5'4", "6'1"]),
+        ("x,kind", '"say \\"no\\", ok",a\n"b",b', ['say "no", ok', "a"]),
+        ("x,kind", "C:\\new\\1.png,a\nC:\\new\\,b", ["C:\\new\\1.png", "a"]),
+        ("| x | kind |\n|---|---|", "| 1.5 | a |\n| 2.5 | b |", [1.5, "a"]),
+        ("x,kind", "12345678901234567.5,a\n1.5,b", [12345678901234567.5, "a"]),
+        ("x,kind", '"one\n\ntwo\nthree\nfour\nfive",a\n"b\nc",b', ["one two three four five", "a"]),
+        ("x\tkind", '"one\n\ntwo\nthree\nfour\nfive"\ta\n"b\nc"\tb', ["one two three four five", "a"]),
+    ],
+)
+def test_rarer_dialects(head, rows, first):
+    table = read_table(text_file(head + f"\n{rows}" * 20))
+    assert (list(table), len(table), list(table.iloc[0])) == (["x", "kind"], 40, first)
