@@ -26,7 +26,7 @@ NO_LAW = "nondeterministic", "No model clearly beat guessing, so these rows show
 _NOT_RANDOM = "nondeterministic", "The rows are not a random sample, so no distribution can be assumed."
 _NO_FLOOR = 0.002  # a deterministic problem's interval reaches this
 _FEW_ERRORS = 0.02  # and a model this
-_FLAT = 0.35  # how nearly the surest rows must err as often as the rest; Gaussian classes give 0.55 or more
+_MOSTLY = 0.7  # of the error must be wrong labels, for the rule beneath them to count as deterministic
 
 
 @dataclass(frozen=True)
@@ -93,20 +93,17 @@ def describe_problem(finding: Finding | None, rows: int, columns: int, classes: 
 
 
 def kind_of_problem(
-    posterior: np.ndarray, labels: np.ndarray, units: np.ndarray, floor: Estimate, directions: Callable[[], Directions]
+    wrong: np.ndarray, units: np.ndarray, floor: Estimate, noise: Estimate | None, directions: Callable[[], Directions]
 ) -> Finding:
-    """From a held-out posterior that beats guessing. `directions` is called only if the classes overlap.
+    """From the held-out mistakes of a model that beats guessing, and the share of wrong labels if some clearly are.
 
-    Wrong labels strike sure rows as often as doubtful ones, while overlap strikes only near the boundary.
+    `directions` is called only if the classes overlap.
     """
-    wrong = posterior.argmax(axis=1) != labels
     error = wrong.mean()
-    chance = 1 - np.bincount(labels).max() / len(labels)
-    surest = wrong[np.argsort(-posterior.max(axis=1), kind="stable")[: len(wrong) // 2]]
-    if _evenly_spread(surest, error, chance):
+    if noise and noise.value > _MOSTLY * error:
         return "deterministic, with wrong labels", (
-            f"The pooled model errs {percent(error)} in all, and {percent(surest.mean())} on the half of the rows "
-            "that it is surest of. Overlap would spare those rows; labels spoilt at random do not."
+            f"The pooled model errs {percent(error)} in all, and {noise} even on the rows that it is surest of. "
+            "Overlap would spare those rows; labels spoilt at random do not."
         )
     if floor.low <= _NO_FLOOR and error <= _FEW_ERRORS:
         return "deterministic", f"The pooled model errs {percent(error)}, and a floor of about zero is not ruled out."
@@ -122,12 +119,3 @@ def kind_of_problem(
     if behind.mean() <= margin(behind, np.unique(units[rows], return_inverse=True)[1]):
         return "stochastic, parametric", f"{evidence}: not clearly better.{doubt}"
     return "stochastic, nonparametric", f"{evidence}, so Gaussian classes with one covariance do not do.{doubt}"
-
-
-def _evenly_spread(surest: np.ndarray, error: float, chance: float) -> bool:
-    """Whether the surest half of the rows errs nearly as often as all do, with no part of it clearly spared."""
-    if surest.sum() < 4 or error > 0.7 * chance:
-        return False
-    rate, quarters = surest.mean(), np.array_split(surest, 4)
-    spared = any(rate - part.mean() > 2.5 * math.sqrt(rate * (1 - rate) / len(part)) for part in quarters)
-    return not spared and error - rate <= _FLAT * min(error, chance - error)

@@ -62,7 +62,8 @@ def find_classes(
 
     The statistic is twice the log of the likelihood ratio. It is not χ² for mixtures, so it is compared with its
     values on samples simulated from the k-class fit. Simulation stops once five of them reach the real one (Besag and
-    Clifford's rule), which keeps the false-alarm rate at `level` and makes an acceptance quick.
+    Clifford's rule), which keeps the false-alarm rate at `level` and makes an acceptance quick. It also stops once
+    the real one lies far beyond enough of them to reject.
 
     Parameters
     ----------

@@ -12,10 +12,10 @@ from boundlib.companions.problem import NO_LAW, Problem, describe_problem, kind_
 from boundlib.companions.separability import Separability, separability
 from boundlib.companions.unlabelled import FoundClasses, find_classes
 from boundlib.estimator.fits import Names
-from boundlib.study.core import Core
+from boundlib.study.labels import LabelQuestions
 
 
-class CompanionQuestions(Core):
+class CompanionQuestions(LabelQuestions):
     @cached_property
     def _directions(self) -> dict[Names, Directions]:
         return {}
@@ -51,10 +51,10 @@ class CompanionQuestions(Core):
         plain = self._plain()
         finding = NO_LAW if random_sample else None
         if finding and (plain.information(*names).low > 0 or plain.reached(*names).high < plain.chance_error):
-            posterior = plain.posterior(*names).to_numpy()
-            finding = kind_of_problem(
-                posterior, folds.labels, folds.units, plain.floor(*names), lambda: self.directions(*names)
-            )
+            noise = plain.label_noise(*names)
+            spoilt = noise if noise.evident else None
+            wrong = plain._incurred(names)
+            finding = kind_of_problem(wrong, folds.units, plain.floor(*names), spoilt, lambda: self.directions(*names))
         columns = self.features(*names).shape[1]
         return describe_problem(finding, int(folds.units.max()) + 1, columns, len(self.classes), family)
 

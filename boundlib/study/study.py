@@ -15,7 +15,6 @@ from boundlib.estimator.fits import Names
 from boundlib.study import steps
 from boundlib.study.companions import CompanionQuestions
 from boundlib.study.core import Classifier
-from boundlib.study.labels import LabelQuestions
 from boundlib.study.model import PooledClassifier
 from boundlib.study.purchases import PurchaseQuestions
 from boundlib.study.questions import Question
@@ -26,7 +25,7 @@ from boundlib.study.verdict import Step, Verdict, is_solved, on_data, on_questio
 from boundlib.workers import silent
 
 
-class Study(PurchaseQuestions, WhereQuestions, LabelQuestions, RocQuestions, CompanionQuestions):
+class Study(PurchaseQuestions, WhereQuestions, RocQuestions, CompanionQuestions):
     """The result of `analyze`. Every figure is an estimate, with a 95 % interval where it is an `Estimate`.
 
     Attributes
