@@ -8,7 +8,7 @@ from joblib import cpu_count
 
 TOPICS = [
     *["curve", "analysis", "accuracy", "scale", "pictures", "companions", "labels", "command"],
-    *["page", "sliders", "classroom"],  # in a browser
+    *["page", "classroom"],  # in a browser
 ]
 
 if __name__ == "__main__":

@@ -14,4 +14,4 @@ __version__ = "0.1.0"
 __getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 
 hooks.write_report = lambda *given, **options: resolve_name("boundlib.report:write_report")(*given, **options)
-hooks.show_study = lambda study: resolve_name("boundlib.plots.study:show_study")(study)
+hooks.show_study = lambda study: resolve_name("boundlib.answers.verdict:show_study")(study)

@@ -2,34 +2,33 @@
 
 from typing import Any
 
-from boundlib.dashboard.ahead import drawing_ahead
+from boundlib.answers.ensemble import ORDERS, ensemble_view, is_quick_to_rank
+from boundlib.answers.wording import best_first
 from boundlib.dashboard.controls import Choice, Control, Entry, Slider, Ticks, Toggle
 from boundlib.dashboard.panel import Panel
 from boundlib.dashboard.state import State
-from boundlib.plots.ensemble import ORDERS, ensemble_view
-from boundlib.plots.steps import MOST_LOOKS, best_first, in_order
-from boundlib.plots.subsets import is_quick_to_rank
-from boundlib.plots.wording import short
+from boundlib.data.labels import quoted
+from boundlib.plots.ensemble import MOST_LOOKS
+from boundlib.plots.names import short
 from boundlib.study.study import Study
-
-_BY_HAND, _BY_BUDGET = {"by_budget": [False]}, {"by_budget": [True]}
 
 
 def controls(study: Study) -> list[Control]:
     looks = Slider("looks", "Looks", 1, 1, MOST_LOOKS, help="Objects of one class, judged together.")
     if len(study.names) == 1:
         return [looks]
-    listed = ", ".join(short(name, 16) for name in study.names[:8]) + ", …" * (len(study.names) > 8)
-    ranked = Toggle("ranked", "Rank the sources", False, help="Shapley shares and best sets. Slow.", folded=True)
-    return [
-        Ticks("sources", "Sources", study.names, {name: short(name, 40) for name in study.names}, when=_BY_HAND),
-        Slider("budget", "Budget", 0.5, 0.05, 1, 0.05, "%", help="Of the cost of all sources.", when=_BY_BUDGET),
-        Entry("costs", "Costs", help=f"A number each for {listed}. Empty means 1 each.", when=_BY_BUDGET),
+    titles = {name: short(name, 40) for name in study.names}
+    found = [
+        Ticks("sources", "Sources", study.names, titles, when={"by_budget": [False]}),
+        Slider("budget", "Budget", 0.5, 0.05, 1, 0.05, "%", help="Of the cost of all.", when={"by_budget": [True]}),
         looks,
         Toggle("by_budget", "Choose within a budget", False),
+        Entry("costs", "Costs", help=f"A number each for {quoted(titles.values(), 8)}. Empty means 1 each."),
         Choice("order", "Order of arrival", "worst", ORDERS, folded=True),
-        *[ranked] * (not is_quick_to_rank(study)),
     ]
+    if not is_quick_to_rank(study):
+        found.append(Toggle("ranked", "Rank the sources", False, help="What to buy, and shares. Slow.", folded=True))
+    return found
 
 
 def scenarios(study: Study) -> dict[str, dict[str, Any]]:
@@ -38,34 +37,41 @@ def scenarios(study: Study) -> dict[str, dict[str, Any]]:
     ranked = best_first(study, study.names)
     found: dict[str, dict[str, Any]] = {"All the sources": {}}
     if len(ranked) > 2:
-        found["The two strongest"] = {"sources": in_order(study, ranked[:2])}
-        found["The two weakest"] = {"sources": in_order(study, ranked[-2:])}
+        found["The two strongest"] = {"sources": sorted(ranked[:2], key=study.names.index)}
+        found["The two weakest"] = {"sources": sorted(ranked[-2:], key=study.names.index)}
+    weak = ranked[-1] if study.information(ranked[-1]).low > 0 else ranked[0]
     return found | {
         "Best first": {"order": "best"},
-        "One source, three looks": {"sources": ranked[-1:] if _informs(study, ranked[-1]) else ranked[:1], "looks": 3},
+        "One source, three looks": {"sources": [weak], "looks": 3},
         "Half the budget": {"by_budget": True},
     }
 
 
-def _informs(study: Study, name: str) -> bool:
-    return study.information(name).low > 0
-
-
-def next_settings(study: Study, settings: dict[str, Any]) -> list[dict[str, Any]]:
-    """The changes that a visitor can make with one click or one drag."""
-    looks: list[dict[str, Any]] = [{"looks": MOST_LOOKS}]
-    if not is_quick_to_rank(study):
-        return looks
-    if settings.get("by_budget"):
-        return [{"budget": step / 10} for step in range(1, 11)] + looks
-    ticked = set(settings.get("sources", study.names))
-    return [{"sources": in_order(study, [*ticked ^ {name}])} for name in study.names] + looks
-
-
 def ensemble_section(study: Study | State, /, *, name: str = "ensemble", **settings: Any) -> Panel:
-    """The section for a Study, opened at any of the settings that `ensemble_view` takes."""
+    """Make the section that asks what another source adds, and which are worth buying.
+
+    Parameters
+    ----------
+    study : Study or State
+    name : str
+        Under which its settings stand in a link.
+    **settings
+        How it opens: `sources`, `looks`, `order` ("worst", "best" or "listed"), `costs` (as text), `by_budget`, and
+        `budget` (a share of all the costs).
+
+    Returns
+    -------
+    Panel
+
+    Examples
+    --------
+    >>> import boundlib as bl
+    >>> view = ensemble_section(bl.analyze(bl.example("iris")), order="best").wait()
+    >>> view.figure("The chain rule").data[0].y
+    ('petal', 'sepal', 'still unknown')
+    """
     return Panel(
-        drawing_ahead(ensemble_view, next_settings),
+        ensemble_view,
         controls,
         scenarios=scenarios,
         question="What does another source add?",

@@ -88,7 +88,7 @@ def _read(file: Path) -> bytes | None:
 
 
 if __name__ == "__main__":
-    from boundlib.plots.theory import theory_view
+    from boundlib.answers.theory import theory_view
 
     # These compile the kernels that no analysis uses.
     theory_view()

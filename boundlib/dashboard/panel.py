@@ -17,9 +17,9 @@ from boundlib.dashboard.state import State
 from boundlib.dashboard.widgets import Part, web
 from boundlib.data.dataset import Progress
 from boundlib.plots.assets import plotly_script
-from boundlib.plots.export import measured_traces, to_csv
-from boundlib.plots.style import CONFIG, Figure, Json, plain
-from boundlib.plots.view import View, block_html, notes_html, paragraphs_html
+from boundlib.plots.export import to_csv
+from boundlib.plots.style import CONFIG, Json, plain
+from boundlib.plots.view import Block, View, notes_html, paragraphs_html
 
 Scenarios = Mapping[str, Mapping[str, Any]]
 Controls = Sequence[Control] | Mapping[str, Control | ipywidgets.ValueWidget] | Callable[..., Sequence[Control]]
@@ -38,17 +38,19 @@ def _call(function: Any, offered: Mapping[str, Any], **always: Any) -> Any:
     return function(**{name: offered[name] for name in _names(function) & offered.keys()} | always)
 
 
-def _block(heading: str, content: Any) -> Json:
+def _block(block: Block) -> Json:
     """A figure travels as text, which the browser parses only if it has changed and is in sight."""
-    if not isinstance(content, Figure):
-        return {"heading": heading, "html": block_html(content), "table": not isinstance(content, str)}
-    size = {"height": content["layout"].get("height", 360), "wide": content["layout"].get("meta", {}).get("wide")}
-    text = json.dumps(content, allow_nan=False, separators=(",", ":"))
-    return {"heading": heading, "figure": text, "table": bool(measured_traces(content))} | size
+    sent: Json = {"heading": block.heading, "table": block.table is not None}
+    if block.widget is not None:
+        return sent | {"widget": block.widget.model_id}
+    if block.figure is None:
+        return sent | {"html": block.html}
+    text = json.dumps(block.figure, allow_nan=False, separators=(",", ":"))
+    return sent | {"figure": text, "height": block.figure["layout"].get("height", 450), "wide": block.figure.wide}
 
 
 def _for_browser(view: View) -> Json:
-    parts: Json = {part: [_block(*each) for each in getattr(view, part).items()] for part in PARTS}
+    parts: Json = {part: [_block(each) for each in view.blocks(part)] for part in PARTS}
     return parts | {"answer": paragraphs_html(view.answer), "notes": notes_html(view.notes), "code": view.code}
 
 
@@ -218,6 +220,7 @@ class Panel(Part):
             self.send({"plotly": True}, [plotly_script().read_bytes()])
 
     def _on_export(self, part: str, heading: str, name: str, ticket: str) -> None:
-        if self.view and part in PARTS:
-            # The byte-order mark tells Excel that the file is UTF-8.
-            self._save(name, to_csv(getattr(self.view, part)[heading]).encode("utf-8-sig"), ticket)
+        for block in self.view.blocks(part) if self.view and part in PARTS else ():
+            if block.heading == heading and block.table is not None:
+                # The byte-order mark tells Excel that the file is UTF-8.
+                self._save(name, to_csv(block.table).encode("utf-8-sig"), ticket)

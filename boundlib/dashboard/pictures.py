@@ -1,26 +1,23 @@
 """The paper's experiment on pictures: the drawn example, or the visitor's own."""
 
-from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
 import ipywidgets
-import numpy as np
-import pandas as pd
 
-import boundlib
+from boundlib.answers.code import loading, script
+from boundlib.answers.pictures import DEPTH, experiments_on, has_distances, pictures_of, samples_of, tree_view
 from boundlib.dashboard.controls import Button, Choice, Control, Slider, Steps
 from boundlib.dashboard.examples import example_study
 from boundlib.dashboard.panel import Panel
 from boundlib.dashboard.state import State
-from boundlib.data.dataset import Dataset, Distances, Progress
+from boundlib.data.dataset import Dataset, Progress
 from boundlib.data.drawn import drawn
-from boundlib.data.pictures import Pictures, as_pictures, is_pictures
-from boundlib.pictures.paper import Experiment, paper_experiment
+from boundlib.data.pictures import Pictures
 from boundlib.plots.paper import paper_view
-from boundlib.plots.pictures import DEPTH, gallery, tree_view
 from boundlib.plots.view import View
-from boundlib.workers import stretch
+from boundlib.study.analysis import analyze
+from boundlib.study.study import Study
 
 DRAWN = {"data": ["drawn"]}
 MODEL_CONTROLS = [
@@ -38,23 +35,39 @@ SCENARIOS: dict[str, dict[str, Any]] = {
 }
 
 
-def pictures_section(source: Any = None) -> ipywidgets.VBox:
-    """Both panels. They show a Study's own pictures where it has any, and otherwise the drawn example."""
+def pictures_section(source: Study | State | None = None) -> ipywidgets.VBox:
+    """Make the section on the paper's experiment: from a picture to a tree, and from trees to bounds.
+
+    Parameters
+    ----------
+    source : Study or State, optional
+        Its own pictures are shown where it has any, and otherwise the drawn example.
+
+    Returns
+    -------
+    ipywidgets.VBox
+        Of two panels.
+
+    Examples
+    --------
+    >>> tree, paper = pictures_section().children  # doctest: +SKIP
+    """
     state = State.of(source)
     return ipywidgets.VBox([tree_panel(state), paper_panel(state)])
 
 
-def tree_panel(source: Any = None) -> Panel:
+def tree_panel(source: Study | State | Dataset | None = None) -> Panel:
     """A picture of a Study or a Dataset beside its ellipses, with sliders for the level and the rotation."""
     state = State() if isinstance(source, Dataset) else State.of(source)
-    given = _pictures(source) if isinstance(source, Dataset) else {}
 
-    def shown() -> dict[str, Pictures]:
+    def shown() -> tuple[Dataset | None, dict[str, Pictures]]:
         own = _own(state)
-        return given or (_pictures(own.data) if own else {}) or _few_drawn()
+        data = source if isinstance(source, Dataset) else own.data if own else None
+        pictures = pictures_of(data) if data else {}
+        return (data, pictures) if pictures else (None, _few_drawn())
 
     def controls() -> list[Control]:
-        pictures = shown()
+        pictures = shown()[1]
         return [
             Choice("source", "Source", next(iter(pictures)), list(pictures)),
             Slider("level", "Level", 6, 1, DEPTH),
@@ -63,15 +76,15 @@ def tree_panel(source: Any = None) -> Panel:
         ]
 
     def draw(source: str, level: int, rotation: int, picture: int) -> View:
-        pictures = shown()
+        data, pictures = shown()
         row = (picture - 1) % len(pictures[source])
-        is_drawn = pictures is _few_drawn()
-        data = "bl.drawn(per_class=1)" if is_drawn else 'bl.read_pictures("your folder")'
+        making = loading(data) or 'bl.read_pictures("your folder")' if data else "bl.drawn(per_class=1)"
         code = (
-            f"import boundlib as bl\nfrom boundlib.plots.pictures import tree_view\n\n"
-            f"tree_view({data}.sources[{source!r}][{row}], level={level}, rotation={rotation})"
+            f"import boundlib as bl\nfrom boundlib.answers.pictures import tree_view\n\n"
+            f"picture = {making}.sources[{source!r}][{row}]\n"
+            f'tree_view(picture, level={level}, rotation={rotation}).figure("One level")'
         )
-        note = "A picture drawn by the program, not a real one." if is_drawn else pictures[source].names[row]
+        note = pictures[source].names[row] if data else "A picture drawn by the program, not a real one."
         return tree_view(pictures[source][row], level, rotation, notes=[note], code=code)
 
     intro = "Each level cuts every part of the object in two, and fits an ellipse to each half."
@@ -79,7 +92,7 @@ def tree_panel(source: Any = None) -> Panel:
     return _following(panel)
 
 
-def paper_panel(source: Any = None) -> Panel:
+def paper_panel(source: Study | State | None = None) -> Panel:
     """The bounds within the distance model for p = 1 and 2, and then, as it takes longer, the cross-fitted floor."""
     state = State.of(source)
     fit: _Fit | None = None
@@ -93,31 +106,15 @@ def paper_panel(source: Any = None) -> Panel:
         data: str, variability: float, rule: str, delta: float, curves: str, seed: int, unit: str, progress: Progress
     ) -> View:
         nonlocal fit
-        own = _own(state) if data == "own" else None
-        key = own or (seed, variability)
+        key = (_own(state) if data == "own" else None) or (seed, variability)
         if fit is None or fit.key != key:
-            fit = _Fit.of(key, own, progress)
-        elif fit.study is None and fit.owed:
+            fit = _Fit(key, progress)
+        elif fit.owed:
             fit.owed = False
             fit.study = _drawn_study(seed, variability, progress)
         else:
             fit.owed = fit.study is None
-        chosen = delta if rule == "paper" else None
-        making = 'bl.load("your data")' if own else f"bl.drawn(seed={seed}, variability={variability:g})"
-        code = (
-            f"import boundlib as bl\nfrom boundlib.plots.paper import paper_view\n\ndata = {making}\n"
-            f"experiments = [bl.paper_experiment(data, p=p, delta={chosen}) for p in (1, 2)]\n"
-            f"paper_view(experiments, bl.analyze(data), unit={unit!r}, curves={curves!r})"
-        )
-        return paper_view(
-            fit.experiments(chosen),
-            fit.study,
-            unit=unit,
-            curves=curves,
-            samples=fit.samples,
-            notes=fit.notes,
-            code=code,
-        )
+        return fit.view(delta if rule == "paper" else None, curves, unit)
 
     question = "What do the paper's bounds look like, for each source and together?"
     intro = "Distances between trees give each class a distribution, and so each source a channel."
@@ -126,41 +123,46 @@ def paper_panel(source: Any = None) -> Panel:
     return _following(panel)
 
 
-@dataclass
 class _Fit:
-    """The slow work on one data set, kept while the other controls move."""
+    """The slow work on a study's own pictures, or on those drawn at a seed and a variability."""
 
-    key: Any
-    study: Any
-    notes: tuple[str, ...]
-    samples: dict[str, Any]
-    owed: bool
-    """Whether the next drawing, which follows at once, is to make the study."""
-    by_delta: dict[float | None, list[Experiment]] = field(default_factory=dict)
+    def __init__(self, key: Study | tuple[int, float], progress: Progress) -> None:
+        self.key = key
+        self.study = key if isinstance(key, Study) else None
+        self.owed = self.study is None
+        """Whether the next drawing, which follows at once, is to make the study."""
+        self._data = key.data if isinstance(key, Study) else drawn(*key)
+        self._samples = samples_of(self._data)
+        self._usual = experiments_on(self._data, progress)
+        self._latest: tuple[float | None, list] = None, self._usual
 
-    @classmethod
-    def of(cls, key: Any, own: Any, progress: Progress) -> "_Fit":
-        data = own.data if own else drawn(*key)
-        sources = {name: source for name, source in data.sources.items() if _has_distances(source)}
-        first = paper_experiment(sources, data.labels, 1, progress=stretch(progress, 0, 0.8))
-        progress(0.8, "Finding the centres at p = 2")
-        return cls(key, own, data.notes, _samples(data), own is None, {None: [first, first.redone(2)]})
+    def view(self, delta: float | None, curves: str, unit: str) -> View:
+        if delta != self._latest[0]:
+            self._latest = delta, [each.redone(each.p, delta=delta) for each in self._usual] if delta else self._usual
+        lines = [
+            "from boundlib.plots.paper import paper_view",
+            f"sources = {{name: study.data.sources[name] for name in {self._usual[0].names!r}}}",
+            f"first = bl.paper_experiment(sources, study.data.labels, p=1, delta={delta})",
+            f"view = paper_view([first, first.redone(2, delta={delta})], study, unit={unit!r}, curves={curves!r})",
+            "print(view)\nview.figure(next(iter(view.figures)))",
+        ]
+        if isinstance(self.key, Study):
+            code = script(self.key, "", lines)
+        else:
+            code = "\n".join(
+                ["import boundlib as bl", lines[0], "", f"study = bl.analyze(bl.drawn{self.key})", *lines[1:]]
+            )
+        shown: dict[str, Any] = {"samples": self._samples, "notes": self._data.notes, "code": code}
+        return paper_view(self._latest[1], self.study, unit=unit, curves=curves, **shown)
 
-    def experiments(self, delta: float | None) -> list[Experiment]:
-        """Those of the default rule are kept, and those of the latest δ."""
-        if delta not in self.by_delta:
-            usual = self.by_delta[None]
-            self.by_delta = {None: usual, delta: [each.redone(each.p, delta=delta) for each in usual]}
-        return self.by_delta[delta]
 
-
-def _drawn_study(seed: int, variability: float, progress: Progress) -> Any:
+def _drawn_study(seed: int, variability: float, progress: Progress) -> Study:
     def report(share: float, _doing: str) -> None:
         progress(share, "Estimating the cross-fitted floor")
 
     if (seed, variability) == (0, 1):
         return example_study("drawn", report)
-    return boundlib.analyze(drawn(seed, variability), progress=report)
+    return analyze(drawn(seed, variability), progress=report)
 
 
 def _following(panel: Panel) -> Panel:
@@ -176,31 +178,13 @@ def _following(panel: Panel) -> Panel:
     return panel
 
 
-def _has_distances(source: Any) -> bool:
-    return isinstance(source, Distances) or is_pictures(source)
-
-
-def _own(state: State) -> Any:
+def _own(state: State) -> Study | None:
     """The current study, if it is of the visitor's own pictures or distances."""
     study = state.study
-    mine = study is not None and not state.example and any(map(_has_distances, study.data.sources.values()))
+    mine = study is not None and not state.example and any(map(has_distances, study.data.sources.values()))
     return study if mine else None
-
-
-def _pictures(data: Dataset) -> dict[str, Pictures]:
-    return {name: as_pictures(source) for name, source in data.sources.items() if is_pictures(source)}
 
 
 @cache
 def _few_drawn() -> dict[str, Pictures]:
-    return _pictures(drawn(per_class=1))
-
-
-def _samples(data: Dataset) -> dict[str, Any]:
-    """A few pictures of each of two classes, from the first two sources."""
-    groups, headings = [], []
-    for name, pictures in list(_pictures(data).items())[:2]:
-        codes, classes = pd.factorize(np.ravel(data.labels[name] if isinstance(data.labels, dict) else data.labels))
-        groups += [pictures[np.flatnonzero(codes == code)[:3]] for code in (0, 1)]
-        headings += [str(each)[:24] for each in classes[:2]]
-    return {"Pictures of two classes": gallery(groups, headings)} if groups else {}
+    return pictures_of(drawn(per_class=1))

@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from boundlib.answers.theory import CHANNELS, MOST_CLASSES, theory_view
 from boundlib.dashboard.controls import Choice, Entry, Slider
 from boundlib.dashboard.panel import Panel
 from boundlib.dashboard.state import State
-from boundlib.plots.theory import CHANNELS, MOST_CLASSES, theory_view
 
 CONTROLS = [
     Choice("channel", "Channel", "gaussian", CHANNELS),
@@ -15,7 +15,7 @@ CONTROLS = [
     Slider(
         "imbalance", "Priors", 1, 1, 20, 0.1, "to 1", help="The commonest class to the rarest.", when={"priors": [""]}
     ),
-    Entry("priors", "Exact priors", help="Such as 0.5 0.3 0.2. They also set the number of classes.", folded=True),
+    Entry("priors", "Exact priors", help="Such as 0.5 0.3 0.2, or 1/3 2/3. They also set the classes.", folded=True),
     Choice("start", "The closed form starts at", "root", {"root": "Its root", "bayes": "Bayes error"}, folded=True),
     Slider("error", "Read the curves at", 0.2, 0, 1, 0.01, "%", help="See the fold under the figures.", folded=True),
 ]
@@ -30,7 +30,26 @@ SCENARIOS: dict[str, dict[str, Any]] = {
 
 
 def theory_section(state: State | None = None, *, name: str = "theory", **settings: Any) -> Panel:
-    """The section, opened at any of the settings that `theory_view` takes."""
+    """Make the section that sets two bounds against the exact curve of a textbook channel.
+
+    Parameters
+    ----------
+    state : State, optional
+        That of the page which it is part of.
+    name : str
+        Under which its settings stand in a link.
+    **settings
+        How it opens: `channel`, `classes`, `noise`, `spread`, `imbalance`, `priors` (as text), `start` and `error`.
+
+    Returns
+    -------
+    Panel
+
+    Examples
+    --------
+    >>> "All three curves coincide" in theory_section(channel="noiseless").wait().answer
+    True
+    """
     return Panel(
         theory_view,
         CONTROLS,

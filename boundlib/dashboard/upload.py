@@ -7,6 +7,7 @@ from typing import Any
 import ipywidgets
 import traitlets
 
+from boundlib.answers.verdict import verdict_view
 from boundlib.dashboard.options import MENUS, TITLES
 from boundlib.dashboard.panel import Panel
 from boundlib.dashboard.state import State
@@ -20,7 +21,6 @@ from boundlib.data.delimited import Reading
 from boundlib.data.files import load
 from boundlib.data.formats import File, read_tables
 from boundlib.plots.style import Json
-from boundlib.report.verdict import verdict_view
 from boundlib.study.analysis import analyze
 from boundlib.study.study import Study
 

@@ -1,185 +1,188 @@
-"""Ensemble gain: what sources give together, beside what independence would promise."""
+"""Observations as they arrive: the chain rule, and the floor against the number of sources and of looks."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
-from boundlib.data.dataset import Progress
-from boundlib.data.labels import quoted
-from boundlib.errors import InputError
-from boundlib.plots import curves, marks, steps, subsets
-from boundlib.plots.floors import bold_curve, faint_curves, true_line
-from boundlib.plots.memory import curve_notes, curve_of, frame_of
-from boundlib.plots.steps import best_first
-from boundlib.plots.style import Figure, percent
-from boundlib.plots.view import View, prose, strong
-from boundlib.plots.wording import call, concept_of, script, short, span, subject, true_floor, unavoidable
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from boundlib.plots import marks, style
+from boundlib.plots.names import Names, concept_of, source_sets, ticks
+from boundlib.plots.scales import SHARE, Scale, estimates, information
+from boundlib.plots.sources import true_floor
+from boundlib.plots.style import Columns, Concept, Figure, Json, in_unit
 from boundlib.study.study import Study
-from boundlib.study.subsets import Names
-from boundlib.theory.checks import whole_number
-from boundlib.workers import silent, stretch
 
-ORDERS = {"worst": "Weakest first", "best": "Best first", "listed": "As listed"}
-_UNRANKED = 'This takes a while for so many sources. Ask for it with "Rank the sources", or ranked=True.'
-_ABOUT = prose(
-    "Where the sources describe the same rows, their {} floor is estimated from those rows, with no assumption about "
-    "how they depend on each other. Gains are compared row by row, so their intervals are paired.\n\n"
-    "{} is the paper's product of the sources: a what-if. Sources that repeat each other give less than it promises, "
-    "and sources that inform only together give more. Looks are such a product too: each is a fresh object of the same "
-    "class, not the same object measured again.\n\n"
-    "What a source adds in the chain rule depends on those before it. Its Shapley share is the mean over all orders.",
-    strong("measured", "together"),
-    strong("If independent", "independent"),
-)
+MOST_LOOKS = 6
 
 
-def ensemble_view(
-    study: Study,
-    sources: Sequence[str] | None = None,
-    looks: int = 1,
-    order: str = "worst",
-    by_budget: bool = False,
-    budget: float = 0.5,
-    costs: str = "",
-    ranked: bool | None = None,
-    unit: str = "bits",
-    example: str = "",
-    progress: Progress = silent,
-) -> View:
-    """These `sources` together (by default all), arriving in one of the `ORDERS`, and seen in so many `looks`.
+def chain_figure(study: Study, steps: pd.DataFrame, unit: str) -> Figure:
+    """H(class), cut into what each source of `Study.chain` adds to those above it, and what is left."""
+    scale = information(unit)
+    whole = study.channel().class_entropy
+    starts = np.r_[0, steps["added"].cumsum()]
+    left = max(whole - starts[-1], 0)
+    colours = [style.style(concept_of(study.names, (name,))).colour for name in steps.index] + [style.RULE]
+    sizes = in_unit(np.r_[steps["added"], left], unit)
+    bars = {"type": "bar", "name": "Information added", "x": sizes, "base": in_unit(starts, unit)}
+    bars["marker"] = {"color": colours, "line": {"color": colours, "width": 1.5}}
+    names = [*steps.index, "still unknown"]
+    values = [f"+{scale.text(added)}" for added in steps["added"]] + [scale.text(left)]
+    x = style.rate_axis(unit, 1.02 * max(whole, starts[-1], 0.01), f"Information, of {scale.number(whole)}")
+    table = {"Source": names} | scale.column("Information added", [*estimates(steps, "added"), left])
+    return marks.rows_figure([bars], names, values, x, table=table, showlegend=False)
 
-    `by_budget` takes instead the best set for the share `budget` of the total of `costs` (text; 1 each by default).
-    Shares and best sets are worked out if `ranked`: by default, where that is quick.
+
+def chain(study: Study, *names: str, unit: str = "bits") -> go.Figure:
+    """Draw the chain rule: the information about the class that each source adds to those before it.
+
+    Parameters
+    ----------
+    study : Study
+    *names : str
+        The sources, in their order of arrival. None means all, as listed.
+    unit : {"bits", "nats"}
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+        Bars that add up to the entropy of the class.
+
+    Examples
+    --------
+    >>> import boundlib as bl
+    >>> bl.plots.chain(bl.analyze(bl.example("iris")), "petal", "sepal").data[0].y
+    ('petal', 'sepal', 'still unknown')
     """
-    settings: dict[str, Any] = {"looks": whole_number(looks, "the number of looks", 1, 20), "order": order}
-    settings |= {"by_budget": by_budget, "budget": budget, "costs": costs, "ranked": ranked, "unit": unit}
-    lines, opening = [], prose("With")
-    if by_budget:
-        names, money, prices = subsets.bought(study, budget, costs, progress)
-        lines.append(f"print({call('study.best_within', money, prices)})")
-        spent = sum(price for name, price in zip(study.names, prices, strict=True) if name in names)
-        opening = prose("On a budget of {:g}, the best set costs {:g}. With", money, spent)
-    else:
-        names = _ticked(study, sources)
-        settings["sources"] = None if names == study.names else list(names)
-    arrivals = _arrivals(study, names, order)
-    chain = steps.steps_of(study, arrivals, stretch(progress, 0, 0.3))
-    figures = {
-        "Information against error": _curves(study, names, looks, unit, stretch(progress, 0.3, 0.4)),
-        "The chain rule": steps.chain_figure(study, chain, unit),
+    return chain_figure(study, study.chain(*names), unit).editable()
+
+
+def _floor_axis(study: Study) -> Json:
+    return Scale.of(study).axis(1.14 * max(1e-3, *(study.floor(name).high for name in study.names)), "Floor")
+
+
+def _joined(y: Sequence[float], name: str, concept: Concept, width: float) -> Json:
+    x = range(1, len(y) + 1)
+    marker = style.points(x, y, name, concept, 8)["marker"]
+    return style.line(x, y, name, concept, width, mode="lines+markers", marker=marker, cliponaxis=False)
+
+
+def gains_table(study: Study, steps: pd.DataFrame, products: Sequence[float], unit: str) -> Columns:
+    """`products` are the floors so far if the sources were independent. The first row is the guess."""
+    scale = Scale.of(study)
+    table = {"Source added": ["none (guessing)", *steps.index]}
+    table |= scale.column("Floor so far", [study.chance_error, *estimates(steps, "floor")])
+    table |= scale.column("Measured gain" if study.paired else "Gain", [None, *estimates(steps, "gain")], gaps=True)
+    if study.paired:
+        promised = np.maximum(-np.diff([study.chance_error, *products]), 0)
+        table |= scale.column("Gain if independent", [None, *promised], gaps=True)
+    return table | information(unit).column("Information added", [None, *estimates(steps, "added")])
+
+
+def gains_figure(study: Study, steps: pd.DataFrame, products: Sequence[float], best: Sequence[float] = ()) -> Figure:
+    """The floor as the sources arrive, beside what independence would give and the `best` set of each size."""
+    scale = Scale.of(study)
+    found = estimates(steps, "floor")
+    name = "Measured" if study.paired else "Product"
+    traces = [_joined(steps["floor"].tolist(), name, "together", 2.6) | {"error_y": marks.whiskers(found)}]
+    table = {"Source added": list(steps.index)} | scale.column(f"{name} floor", found)
+    others: list[tuple[str, Concept, Sequence[float]]] = [("Best set", "guide", best)] if best else []
+    if study.paired:
+        others.append(("If independent", "independent", products))
+    for title, concept, values in others:
+        traces.insert(0, _joined(values, title, concept, 1.8))
+        table |= scale.column(title, values[: len(steps)])
+    counts = range(1, len(steps) + 1)
+    if any(truths := [true_floor(study, tuple(steps.index[:count])) for count in counts]):
+        traces.append(marks.truth(counts, truths))
+    if len(steps) <= marks.MOST_LABELS:
+        traces.append(marks.words(counts, steps["floor high"], map(scale.text, steps["floor"]), "top center"))
+    added = [style.escape(f"+ {name}") for name in ticks(steps.index, 14)]
+    x = style.axis("Source added", (0.6, len(study.names) + 0.4), tickvals=counts, ticktext=added, automargin=True)
+    return style.figure(traces, x | {"showgrid": False}, _floor_axis(study), table=table, showlegend=True)
+
+
+def gains(study: Study, *names: str) -> go.Figure:
+    """Draw the floor as sources are added, with 95 % intervals, beside what independent sources would give.
+
+    Parameters
+    ----------
+    study : Study
+    *names : str
+        The sources, in their order of arrival. None means all, as listed.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+
+    Examples
+    --------
+    >>> import boundlib as bl
+    >>> figure = bl.plots.gains(bl.analyze(bl.example("iris")))
+    >>> [trace.name for trace in figure.data[:2]]
+    ['If independent', 'Measured']
+    """
+    steps = study.chain(*names)
+    products = [study.independent(*steps.index[: count + 1]).bayes_error for count in range(len(steps))]
+    return gains_figure(study, steps, products).editable()
+
+
+def looks_figure(study: Study, found: Mapping[Names, Sequence[float]], chosen: int = 0) -> Figure:
+    """Each set's floors from one look on. The last set is bold, with a ring at the number of looks `chosen`."""
+    titles = ["together" if names[1:] else names[0] for names in found]
+    traces: list[Json] = []
+    for title, (names, values) in zip(titles, found.items(), strict=True):
+        concept = concept_of(study.names, names)
+        traces.append(_joined(values, title, concept, 2.6 if len(traces) == len(found) - 1 else 1.4))
+    if chosen:
+        ring = {"symbol": "circle-open", "size": 17, "color": style.INK, "line": {"width": 1.5}}
+        place = [chosen], [values[chosen - 1]]
+        traces.append(style.points(*place, "Chosen", concept, marker=ring, cliponaxis=False, showlegend=False))
+    most = max(map(len, found.values()))
+    x = style.axis("Number of looks", (0.6, most + 0.4), tick0=1, dtick=1 + most // 13, showgrid=False)
+    table = {
+        "Source": np.repeat(titles, [*map(len, found.values())]),
+        "Looks": [count + 1 for values in found.values() for count in range(len(values))],
+        **Scale.of(study).column("Floor", np.concatenate([*found.values()])),
     }
-    repeated = steps.looks_figure(study, names, looks, stretch(progress, 0.4, 0.8))
-    best: list[Names] = []
-    details: dict[str, Any] = {}
-    if len(study.names) > 1:
-        shares: Any = _UNRANKED
-        if subsets.is_quick_to_rank(study) if ranked is None else ranked:
-            best, table = subsets.ranking(study, progress=stretch(progress, 0.8, 1))
-            shares = subsets.shares_figure(table, unit)
-        details["Each source's share of the information (Shapley)"] = shares
-        details["The best set of each size"] = subsets.best_table(study, best, unit) if best else _UNRANKED
-        figures["The floor, source by source"] = steps.count_figure(study, chain, best)
-    heading = f"What each source gains over the row above ({ORDERS[order].lower()}), with 95 % intervals"
-    named = names if names != study.names else ()
-    lines.append(f"print({call('study.chain', *arrivals)})")
-    lines += [f"print({call('study.independent', *named)})"] * (len(names) > 1)
-    lines += [f"print({call('study.channel', *named)}.{call('looks', looks, study.seed)})"] * (looks > 1)
-    return View(
-        answer=prose("{} {}\n\n{}", opening, _sentence(study, names, looks), _comment(study, names)),
-        figures=figures | {"The floor, look by look": repeated},
-        tables={heading: steps.steps_table(study, chain, unit)},
-        details=details | {"How to read this": _ABOUT},
-        notes=curve_notes(study),
-        code=script(study, example, lines, ensemble_view, settings),
-    )
+    return style.figure(traces, x, _floor_axis(study), table=table, showlegend=True)
 
 
-def _ticked(study: Study, sources: Sequence[str] | None) -> Names:
-    wanted = [sources] if isinstance(sources, str) else list(sources or study.names)
-    if unknown := [name for name in wanted if name not in study.names]:
-        raise InputError(f"there is no source called {quoted(unknown)}; the sources are {quoted(study.names)}")
-    return steps.in_order(study, wanted)
+def looks(study: Study, most: int = MOST_LOOKS) -> go.Figure:
+    """Draw the floor when several objects of one class are judged together, for each source and for all.
+
+    Parameters
+    ----------
+    study : Study
+    most : int
+        The greatest number of looks.
+
+    Returns
+    -------
+    plotly.graph_objects.Figure
+
+    Examples
+    --------
+    >>> import boundlib as bl
+    >>> bl.plots.looks(bl.analyze(bl.example("iris")), 3).data[0].x
+    (1, 2, 3)
+    """
+    sets = source_sets(study.names).values()
+    found = {names: [study.looks(count + 1, *names).bayes_error for count in range(most)] for names in sets}
+    return looks_figure(study, found).editable()
 
 
-def _arrivals(study: Study, names: Names, order: str) -> list[str]:
-    if order not in ORDERS:
-        raise InputError(f"the order is {order!r}; choose among {quoted(ORDERS)}")
-    return list(names) if order == "listed" else best_first(study, names)[:: 1 if order == "best" else -1]
-
-
-def _curves(study: Study, names: Names, looks: int, unit: str, progress: Progress) -> Figure:
-    right, top = frame_of(study)
-    title, concept, curve = "together" if names[1:] else names[0], concept_of(study, names), curve_of(study, names)
-    lowest = steps.looks_curve(study, names, looks) if looks > 1 else curve
-    traces, named = [curves.impossible_trace(lowest, unit, top)], [(title, concept, curve)]
-    few, behind = len(names) <= marks.MOST_LABELS - 3, []
-    for place, name in enumerate(names if names[1:] else ()):
-        progress(place / len(names), "Working out the curves")
-        behind.append((name, concept_of(study, (name,)) if few else "impossible", curve_of(study, (name,))))
-    named += behind if few else []
-    traces += faint_curves(behind, unit)
-    traces += [*true_line(true_floor(study, names), unit, top)]
-    traces += bold_curve(curve, unit, title, concept, study.floor(*names))
-    if study.paired and names[1:]:
-        product = steps.independent_curve(study, names)
-        traces.append(curves.exact_trace(product, unit, "if independent", "independent"))
-        named.append(("if independent", "independent", product))
-    if looks > 1:
-        line, end = bold_curve(lowest, unit, "several looks", "independent")  # a new name would redraw it all
-        traces += [line | {"line": line["line"] | {"dash": "solid"}}, end]
-        named.append((f"{looks} looks", "independent", lowest))
-    traces += marks.curve_labels(named, unit, right, top)
-    height = marks.row_layout([*names, "still unknown"])["height"]
-    return curves.curve_figure(traces, unit, right, top, height=height, showlegend=False)
-
-
-def _sentence(study: Study, names: Names, looks: int) -> str:
-    floor, best, truth = study.floor(*names), best_first(study, names)[0], true_floor(study, names)
-    against = prose(", against {} with {}", percent(study.floor(best).value), subject(study, (best,)))
-    repeated = strong(percent(steps.looks_curve(study, names, looks).error[0]), "independent")
-    return prose(
-        "{} {}{}.{}",
-        subject(study, names),
-        unavoidable(floor, concept_of(study, names), truth),
-        against if names[1:] else "",
-        prose(" With {} looks it is {}.", looks, repeated) if looks > 1 else "",
-    )
-
-
-def _points(share: float) -> str:
-    return f"{percent(share)[:-2]}\u00a0points"
-
-
-def _comment(study: Study, names: Names) -> str:
-    if len(study.names) == 1:
-        second = percent(steps.looks_floor(study, names, 2))
-        return (
-            f"There is only one source. A second, as good and independent of it, would bring the floor to {second}. "
-            "To compare groups of columns, give each group as a source."
-        )
-    if len(names) == 1:
-        return "With a second source, the measured gain is set beside the gain that independence would give."
-    best = best_first(study, names)[0]
-    gain, floor = study.gain(*names, given=[best]), study.floor(*names)
-    interval = f"({span(gain)[:-2]})"
-    if not study.paired:
-        return prose(
-            "That is a gain of {} {} over {}, if the sources are independent given the class. They share no rows, "
-            "so that cannot be checked.",
-            strong(_points(gain.value)),
-            interval,
-            short(best, 40),
-        )
-    product = steps.independent_curve(study, names).error[0]
-    moral = "."
-    if product < floor.low:
-        moral = ", so the sources partly repeat each other."
-    elif product > floor.high:
-        moral = ", so the sources say more together than apart."
-    return prose(
-        "The measured gain over the best single source is {} {}{}. Independent sources would gain {}{}",
-        strong(_points(gain.value), "together"),
-        interval,
-        "" if gain.low > 0 else ", which may be no gain at all",
-        strong(_points(max(study.floor(best).value - product, 0)), "independent"),
-        moral,
-    )
+def shares_figure(study: Study, shares: pd.DataFrame, unit: str) -> Figure:
+    """The table of `Study.shares`, the largest first."""
+    shares = shares.sort_values("information", ascending=False, kind="stable")
+    scale = information(unit)
+    colours = [style.style(concept_of(study.names, (name,))).colour for name in shares.index]
+    bars: Json = {"type": "bar", "name": "Shapley share", "x": in_unit(shares["information"], unit)}
+    table = {"Source": list(shares.index)} | scale.column("Information", shares["information"])
+    table |= SHARE.column("Share", shares["share"])
+    if "standard error" in shares:
+        bars["error_x"] = {"array": 1.96 * in_unit(shares["standard error"], unit), "color": style.MUTED}
+        table |= scale.column("Standard error", shares["standard error"])
+    values = [f"{scale.text(row.information)} · {100 * row.share:.0f}\u00a0%" for row in shares.itertuples()]
+    x = style.rate_axis(unit, 1.3 * max(shares["information"].max(), 0.01), "Added on average over the orders")
+    return marks.rows_figure([bars | {"marker": {"color": colours}}], shares.index, values, x, table=table)

@@ -1,60 +1,59 @@
 """The paper's figures: the bounds of each source and of the ensemble, and H(class) as sources are added."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
 
 import numpy as np
 
 from boundlib.pictures.paper import ENSEMBLE, Experiment
-from boundlib.plots.curves import POINTS, closed_trace, curve_figure, exact_trace, floor_trace, shannon_trace
-from boundlib.plots.style import Concept, Figure, amount, bars, figure, in_unit, name_axis, percent, points, rate_axis
+from boundlib.plots.curves import closed_line, curves_figure, drawn_curve, exact_line, shannon_line
+from boundlib.plots.names import Names, concept_of
+from boundlib.plots.scales import SHARE, information
+from boundlib.plots.style import Columns, Concept, Figure, bars, figure, in_unit, name_axis, percent, rate_axis
 from boundlib.plots.view import View, prose, strong
+from boundlib.study.study import Study
 
-_ROWS = 1200  # of a channel, for drawing its exact curve
 _NOTICED = 0.002  # a smaller difference of Bayes errors is within the sampling of an ensemble
 
 
 def bounds_figure(experiment: Experiment, unit: str = "bits", curves: str = "exact") -> Figure:
-    """Each source and the ensemble against Shannon's bound, by the paper's "closed" form or the "exact" curve."""
+    """The ensemble and each source against Shannon's bound, by the paper's "closed" form or the "exact" curve."""
     together = experiment.channel()
-    traces = [shannon_trace(together, unit)]
-    for name, subset, concept in _subsets(experiment):
+    lines = []
+    for name, subset in reversed(_subsets(experiment).items()):
         channel = experiment.channel(*subset)
+        concept = concept_of(experiment.names, subset)
         if curves == "closed":
-            form = channel.closed_form()
-            end = points([form.error_min], [in_unit(form.information, unit)], name, concept, 9, showlegend=False)
-            traces += [closed_trace(form, unit, name, concept), end | {"cliponaxis": False}]
+            lines.append(closed_line(channel.closed_form(), name, concept))
         else:
-            curve = channel.thinned(_ROWS).curve(POINTS)
-            traces += [exact_trace(curve, unit, name, concept), floor_trace(curve, unit, name, concept)]
-    return curve_figure(traces, unit, min(1.04 * together.chance_error, 1), 1.08 * together.class_entropy)
+            lines.append(exact_line(drawn_curve(channel), name, concept))
+    frame = min(1.04 * together.chance_error, 1), 1.08 * together.class_entropy
+    return curves_figure([*lines, shannon_line(together)], SHARE, unit, frame, shaded=False)
 
 
 def entropy_figure(experiments: Sequence[Experiment], unit: str = "bits") -> Figure:
     """Bars of H(class), split into what each source adds and what is left, as sources are added."""
     names = experiments[0].chain().index
-    places = [experiments[0].names.index(name) for name in names]
-    rows, added, left = [], [], []
+    rows = {}
     for experiment in experiments:
         chain = experiment.chain()
         for count, name in enumerate(chain.index):
-            rows.append(f"p = {experiment.p:g}: {'+ ' * (count > 0)}{name}")
-            added.append(chain["adds"].iloc[: count + 1].reindex(names, fill_value=0.0))
-            left.append(chain["left"].iloc[count])
-    traces = [
-        bars(rows, in_unit(column, unit), f"From {name}", place, flat=True)
-        for place, name, column in zip(places, names, np.transpose(added), strict=True)
-    ]
-    traces.append(bars(rows, in_unit(np.array(left), unit), "Left: H(class | sources)", "together", flat=True))
+            added = chain["adds"].iloc[: count + 1].reindex(names, fill_value=0.0)
+            rows[f"p = {experiment.p:g}: {'+ ' if count else ''}{name}"] = [*added, chain["left"].iloc[count]]
+    parts: dict[str, Concept] = {f"From {name}": experiments[0].names.index(name) for name in names}
+    parts["Left: H(class | sources)"] = "together"
+    table = {"Sources so far": list(rows)}
+    traces = []
+    for (title, concept), column in zip(parts.items(), np.transpose([*rows.values()]), strict=True):
+        traces.append(bars(rows, in_unit(column, unit), title, concept, flat=True))
+        table |= information(unit).column(title, column)
     x = rate_axis(unit, experiments[0].channel().class_entropy, "H(class)")
-    legend = {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "traceorder": "normal"}
     y = name_axis(autorange="reversed")
-    return figure(traces, x, y, height=100 + 34 * len(rows), wide=True, barmode="stack", legend=legend)
+    return figure(traces, x, y, height=100 + 34 * len(rows), wide=True, table=table, barmode="stack")
 
 
 def paper_view(
     experiments: Sequence[Experiment],
-    study: Any = None,
+    study: Study | None = None,
     *,
     unit: str = "bits",
     curves: str = "exact",
@@ -62,7 +61,32 @@ def paper_view(
     notes: Sequence[str] = (),
     code: str = "",
 ) -> View:
-    """The paper's figures for experiments on the same data at different p, beside the `Study`'s own estimate."""
+    """Show the paper's figures for experiments on the same data at different p, beside a study's own estimate.
+
+    Parameters
+    ----------
+    experiments : sequence of Experiment
+        From `paper_experiment` and its `redone`.
+    study : Study, optional
+        Of the same data.
+    unit : {"bits", "nats"}
+    curves : {"exact", "closed"}
+    samples, notes, code
+        Figures to show first, further remarks, and the Python that reproduces the view.
+
+    Returns
+    -------
+    View
+        It shows itself in a notebook, and its `figure(heading)` gives a figure to edit.
+
+    Examples
+    --------
+    >>> import boundlib as bl
+    >>> from boundlib.plots.paper import paper_view
+    >>> view = paper_view([bl.paper_experiment(bl.drawn(classes=3, per_class=6, size=32))])
+    >>> [trace.name for trace in view.figure("p = 2: the model's exact curves").data]
+    ['ensemble', 'signatures', 'faces', "Shannon's bound"]
+    """
     kind = "closed form" if curves == "closed" else "exact curves"
     figures = {f"p = {each.p:g}: the model's {kind}": bounds_figure(each, unit, curves) for each in experiments}
     figures["H(class) within the model, as sources are added"] = entropy_figure(experiments, unit)
@@ -88,20 +112,20 @@ def paper_view(
     )
 
 
-def _subsets(experiment: Experiment) -> list[tuple[str, tuple[str, ...], Concept]]:
-    alone: list[tuple[str, tuple[str, ...], Concept]] = [(name, (name,), i) for i, name in enumerate(experiment.names)]
-    return alone if len(alone) == 1 else [*alone, (ENSEMBLE, experiment.names, "together")]
+def _subsets(experiment: Experiment) -> dict[str, Names]:
+    alone: dict[str, Names] = {name: (name,) for name in experiment.names}
+    return alone if len(alone) == 1 else alone | {ENSEMBLE: experiment.names}
 
 
-def _answer(experiments: Sequence[Experiment], study: Any) -> str:
+def _answer(experiments: Sequence[Experiment], study: Study | None) -> str:
     last = experiments[-1]
     errors = [
         prose(
             "{} for {}",
-            strong(percent(last.channel(*subset).bayes_error), concept),
-            name if len(subset) == 1 else "the ensemble",
+            strong(percent(last.channel(*subset).bayes_error), concept_of(last.names, subset)),
+            "the ensemble" if subset[1:] else name,
         )
-        for name, subset, concept in _subsets(last)
+        for name, subset in _subsets(last).items()
     ]
     listed = prose(", ").join(errors)
     answer = prose("Within the paper's model at p = {}, the Bayes error is {}.\n\n", f"{last.p:g}", listed)
@@ -111,32 +135,33 @@ def _answer(experiments: Sequence[Experiment], study: Any) -> str:
     if len(experiments) > 1:
         best, second, *_ = sorted(experiments, key=lambda each: each.channel().bayes_error)
         clear = second.channel().bayes_error - best.channel().bayes_error > _NOTICED
+        answer += "For the ensemble, " if last.names[1:] else ""
         answer += f"L{best.p:g} beats L{second.p:g}. " if clear else f"L{best.p:g} and L{second.p:g} do equally well. "
     if study is not None:
-        scope = " with every source" * (len(study.names) > 1)
+        scope = " with every source" if study.names[1:] else ""
         answer += prose("Outside the model, the cross-fitted floor{} is {}.", scope, strong(study.floor()))
     return answer
 
 
-def _table(experiments: Sequence[Experiment], study: Any, unit: str) -> dict[str, list]:
+def _table(experiments: Sequence[Experiment], study: Study | None, unit: str) -> Columns:
     rows = [(each.p, name, row) for each in experiments for name, row in each.table(study).iterrows()]
-    return {
-        "p": [f"{p:g}" for p, _, _ in rows],
-        "Source": [name for _, name, _ in rows],
-        "Model: I": [amount(row["information"], unit) for *_, row in rows],
-        "Model: ε_min": [percent(row["error_min"]) for *_, row in rows],
-        "Model: Bayes error": [percent(row["bayes_error"]) for *_, row in rows],
-        "Its error on labels": [
-            None if np.isnan(row["label_error"]) else percent(row["label_error"]) for *_, row in rows
-        ],
-        "Cross-fitted floor": [row.get("cross_fitted_floor") for *_, row in rows],
+    table = {"p": [p for p, _, _ in rows], "Source": [name for _, name, _ in rows]}
+    table |= information(unit).column("Model: I", (row["information"] for *_, row in rows))
+    titles = {
+        "error_min": "Model: ε_min",
+        "bayes_error": "Model: Bayes error",
+        "label_error": "Its error on labels",
+        "cross_fitted_floor": "Cross-fitted floor",
     }
+    for column, title in titles.items():
+        table |= SHARE.column(title, (row.get(column) for *_, row in rows))
+    return table
 
 
-def _sharpness(experiments: Sequence[Experiment], unit: str) -> dict[str, list]:
+def _sharpness(experiments: Sequence[Experiment], unit: str) -> Columns:
     rows = [(each.p, name, model) for each in experiments for name, model in each.models.items()]
     return {
-        "p": [f"{p:g}" for p, _, _ in rows],
+        "p": [p for p, _, _ in rows],
         "Source": [name for _, name, _ in rows],
         "Chosen by": ["held-out likelihood" if model.step is None else f"step s = {model.step}" for *_, model in rows],
         "Median v": [float(np.median(model.sharpness)) for *_, model in rows],

@@ -1,22 +1,33 @@
-"""One look for every figure. Figures are plain plotly JSON, because plotly's validation is too slow for a slider.
+"""One look for every figure.
 
-The helpers here escape the names and titles that they are given. Text put in a trace by hand needs `escape`.
+A figure is first made as plain plotly JSON, because plotly's validation is too slow for a slider, and `editable`
+turns that into plotly's own object. The helpers here escape the names and titles that they are given. Text put in a
+trace by hand needs `escape`.
 """
 
 import html
+import json
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+import plotly.io as pio
 from numpy.typing import ArrayLike
 
 from boundlib.errors import InputError
 from boundlib.estimator import estimate
 
 Json = dict[str, Any]
+Columns = Mapping[str, Any]
+Table = pd.DataFrame | Columns
+"""A DataFrame, or a dict of columns. A DataFrame's index is shown if it has a name or holds text."""
 
-INK, MUTED, GRID = "#1b2430", "#5b6675", "#e9ecf1"
+INK = "#1b2430"
+MUTED = "#5b6675"
+RULE = "#c5ccd6"
 FONT = 'Inter, system-ui, -apple-system, "Segoe UI", Roboto, "Helvetica Neue", Arial, sans-serif'
 CONFIG = {"displayModeBar": False, "displaylogo": False, "showSendToCloud": False, "typesetMath": False}
 UNITS = {"bits": 1 / math.log(2), "nats": 1.0}
@@ -51,6 +62,23 @@ STYLES = {
 _COLOURS = ("#0072b2", "#d55e00", "#009e73", "#b85c94", "#c98200", "#3fa3dc", "#5e4fa2", "#7a6a53")
 _DASHES = ("solid", "dash", "dot", "dashdot", "longdash")
 _SYMBOLS = ("circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "x")
+_AXIS = {
+    "gridcolor": "#e9ecf1",
+    "zeroline": False,
+    "showline": True,
+    "linecolor": RULE,
+    "ticklabelstandoff": 4,
+    "title": {"standoff": 10, "font": {"size": 13}},
+}
+_LOOK = {
+    "xaxis": _AXIS,
+    "yaxis": _AXIS,
+    "font": {"family": FONT, "size": 13, "color": MUTED},
+    "colorway": _COLOURS,
+    "paper_bgcolor": "#fff",
+    "plot_bgcolor": "#fff",
+}
+"""It is a plotly template, so that another template restyles a figure."""
 
 Concept = str | int
 """A key of `STYLES`, or the position of a source or class in its list."""
@@ -106,38 +134,61 @@ def plain(value: Any) -> Any:
 
 
 class Figure(dict[str, Any]):
-    """Plotly's `data` and `layout`. It shows itself in a notebook; `plotly.graph_objects.Figure(it)` edits it."""
+    """Plotly's `data` and `layout`, as plain JSON."""
 
-    def _repr_mimebundle_(self, **_: Any) -> Json:
-        return {"application/vnd.plotly.v1+json": {**self, "config": CONFIG}, "text/plain": repr(self)}
+    table: Columns | None = None
+    """The results that it shows, with their names, intervals and units."""
+    wide = False
 
-    def __repr__(self) -> str:
-        return f"<Figure of {len(self['data'])} traces>"
+    @classmethod
+    def of(cls, given: go.Figure) -> "Figure":
+        """The JSON of one of plotly's own figures."""
+        parts = {"data": [trace.to_plotly_json() for trace in given.data], "layout": given.layout.to_plotly_json()}
+        return cls(json.loads(pio.json.to_json_plotly(parts)))
+
+    def editable(self) -> go.Figure:
+        """Plotly's own object, which zooms, and has room for a title."""
+        if pio.renderers.default == "plotly_mimetype":  # Jupyter's default, which nbconvert's HTML cannot show
+            pio.renderers.default += "+notebook"
+        made = go.Figure(self)
+        made.update_layout(dragmode="zoom", modebar_remove="sendChartToCloud", height=made.layout.height + 50)
+        return made.update_layout(margin_t=made.layout.margin.t + 50)
+
+    def _ipython_display_(self) -> None:
+        self.editable().show()
 
 
-def figure(traces: Iterable[Json], x: Json, y: Json, *, height: int = 360, wide: bool = False, **layout: Any) -> Figure:
+def figure(
+    traces: Iterable[Json],
+    x: Json,
+    y: Json,
+    *,
+    height: int = 360,
+    wide: bool = False,
+    table: Columns | None = None,
+    **layout: Any,
+) -> Figure:
     """A figure from traces and two `axis`es. A `wide` one takes a whole row. Other keywords go to plotly's layout."""
     base = {
+        "template": {"layout": _LOOK},
         "xaxis": x,
         "yaxis": y,
         "height": height,
-        "meta": {"wide": wide},
-        "font": {"family": FONT, "size": 13, "color": MUTED},
-        "margin": {"l": 58, "r": 16, "t": 34, "b": 48},
-        "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "font": {"size": 12, "color": INK}},
-        "paper_bgcolor": "#fff",
-        "plot_bgcolor": "#fff",
+        "margin": {"l": 58, "r": 16, "t": 34, "b": 56},
+        "legend": {"orientation": "h", "x": 0, "y": 1.01, "yanchor": "bottom", "traceorder": "normal"},
         "hovermode": "closest",
         "dragmode": False,
     }
-    return Figure(plain({"data": list(traces), "layout": base | layout}))
+    made = Figure(plain({"data": list(traces), "layout": base | layout}))
+    made.table = table
+    made.wide = wide
+    return made
 
 
 def axis(title: str, span: Sequence[float] | None = None, **more: Any) -> Json:
     """An axis whose title names its unit. With a `span` it holds still while a slider moves."""
-    look = {"gridcolor": GRID, "zeroline": False, "showline": True, "linecolor": "#c5ccd6", "ticklabelstandoff": 4}
     fixed = {} if span is None else {"range": list(span)}
-    return {"title": {"text": escape(title), "standoff": 10, "font": {"size": 13}}} | look | fixed | more
+    return {"title": {"text": escape(title)}} | fixed | more
 
 
 def error_axis(top: float | None = None, title: str = "Error", **more: Any) -> Json:
@@ -158,9 +209,9 @@ def name_axis(title: str = "", **more: Any) -> Json:
     return axis(title, **names | more)
 
 
-def line(x: ArrayLike, y: ArrayLike, name: object, concept: Concept, **more: Any) -> Json:
+def line(x: ArrayLike, y: ArrayLike, name: object, concept: Concept, width: float = 0, **more: Any) -> Json:
     look = style(concept)
-    pen = {"color": look.colour, "dash": look.dash, "width": look.width}
+    pen = {"color": look.colour, "dash": look.dash, "width": width or look.width}
     return {"type": "scatter", "mode": "lines", "x": x, "y": y, "name": escape(name), "line": pen} | more
 
 

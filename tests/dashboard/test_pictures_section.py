@@ -5,9 +5,10 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from boundlib import Dataset, Distances, analyze, drawn, paper_experiment
+from boundlib.answers.pictures import tree_view
 from boundlib.dashboard import State, pictures
 from boundlib.plots.paper import bounds_figure, entropy_figure
-from boundlib.plots.pictures import _outlines, tree_view
+from boundlib.plots.pictures import outlines
 from boundlib.plots.style import percent
 from boundlib.plots.view import table_html
 
@@ -22,21 +23,17 @@ def study():
     return analyze(Dataset("mine", {HOSTILE: data.sources["faces"], "ink": data.sources["signatures"]}, labels))
 
 
-@pytest.mark.parametrize(("count", "slack"), [(1, 3e-4), (64, 0.02)])
-def test_the_drawn_arcs_follow_their_ellipses(count, slack):
-    nodes = np.random.default_rng(0).normal(size=(6, count))
-    points, t = _outlines(nodes)[0], np.linspace(0, 1, 20)[:, None]
-    basis = np.hstack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
-    drawn = np.vstack([basis @ points[at : at + 4] for at in range(0, len(points) - 1, 3)])
-    on_circle = np.linalg.solve(nodes[2:, 0].reshape(2, 2).T, (drawn - nodes[:2, 0]).T)
-    assert np.hypot(*on_circle) == pytest.approx(1, abs=slack)
+def test_the_drawn_outlines_go_round_their_ellipses():
+    nodes = np.random.default_rng(0).normal(size=(6, 1))
+    on_circle = np.linalg.solve(nodes[2:, 0].reshape(2, 2).T, (outlines(nodes)[0] - nodes[:2, 0]).T)
+    assert np.hypot(*on_circle) == pytest.approx(1)
     assert np.ptp(np.unwrap(np.arctan2(*on_circle))) == pytest.approx(2 * np.pi)
 
 
 def test_the_curves_end_where_the_table_says(study):
     experiment = paper_experiment(study.data)
     for curves, column in ("exact", "bayes_error"), ("closed", "error_min"):
-        lines = [trace for trace in bounds_figure(experiment, "nats", curves)["data"] if trace["mode"] == "lines"]
+        lines = bounds_figure(experiment, "nats", curves)["data"][::-1]
         assert [trace["x"][0] for trace in lines] == pytest.approx([0, *experiment.table()[column]], abs=1e-9)
 
 
@@ -57,7 +54,9 @@ def test_a_turned_tree_is_drawn_over_the_upright_one(rotation, level):
 def test_own_pictures_stand_beside_their_study_and_stay_text(study):
     view = pictures.paper_panel(study).wait()
     table = view.tables["The model beside the cross-fitted estimate"]
-    assert table["Cross-fitted floor"][:3] == [study.floor(HOSTILE), study.floor("ink"), study.floor()]
+    floors = [100 * study.floor(*names).high for names in ([HOSTILE], ["ink"], [])]
+    assert [cell.high for cell in table["Cross-fitted floor (%)"][:3]] == floors
+    assert "For the ensemble, L" in view.answer
     assert percent(paper_experiment(study.data).channel().bayes_error) in view.answer
     assert "<img" not in view.answer + table_html(table) + str([dict(each) for each in view.figures.values()])
 

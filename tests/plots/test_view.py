@@ -2,14 +2,18 @@ import csv
 import io
 import json
 
+import ipywidgets
 import numpy as np
 import pandas as pd
+import plotly.express as px
 import plotly.graph_objects as go
 import pytest
 
+import boundlib as bl
 from boundlib.plots import style
 from boundlib.plots.export import to_csv
-from boundlib.plots.view import notes_html, paragraphs_html, prose, strong, table_html
+from boundlib.plots.scales import SHARE, information
+from boundlib.plots.view import View, notes_html, paragraphs_html, prose, strong, table_html
 
 TAG = "<img src=x onerror=alert(1)>"
 
@@ -53,9 +57,34 @@ def test_csv_disarms_formulas_and_keeps_numbers(name):
     assert list(csv.reader(io.StringIO(to_csv(table)))) == [[f"'{name}", "x", "gap"], [f"'{name}", "-0.125", ""]]
 
 
-def test_a_figure_exports_its_numbers_under_their_own_names():
+def test_a_table_reads_short_and_saves_in_full_with_its_units_and_intervals():
+    table = SHARE.column("Floor", [bl.Estimate(0.12345, 0.1, 0.15), None]) | information("bits").column(
+        "I", [np.log(4), 0]
+    )
+    assert "12.3 (10.0–15.0)" in table_html(table)
+    saved = pd.read_csv(io.StringIO(to_csv(table)))
+    assert saved.iloc[0].to_dict() == pytest.approx(
+        {"Floor (%)": 12.345, "Floor (%) low": 10, "Floor (%) high": 15, "I (bits)": 2}
+    )
+    assert saved.iloc[1].isna().tolist() == [True, True, True, False]
+
+
+def test_a_view_takes_plotlys_own_figures_and_widgets():
+    own, slider = px.line(x=pd.date_range("2020", periods=2), y=np.array([1, np.nan])), ipywidgets.IntSlider()
+    view = View("", {"Mine": own, "A widget": slider})
+    figure, widget = view.blocks("figures")
+    assert json.loads(json.dumps(figure.figure, allow_nan=False))["data"][0]["y"] == [1, None]
+    assert to_csv(figure.table).splitlines()[1].startswith(",2020-01-01")
+    assert widget.widget is slider
+    assert view.figure("Mine") is own
+    with pytest.raises(bl.InputError, match="choose among 'Mine'"):
+        view.figure("A widget")
+
+
+def test_a_figure_of_bare_numbers_exports_them_under_their_own_names():
     traces = [style.line([0.1, 0.2], [1, 0], "a<b", 0), style.label(0, 0, "not data", 0)]
-    text = to_csv(style.figure(traces, style.error_axis(), style.rate_axis("nats")))
+    (block,) = View("", {"": style.figure(traces, style.error_axis(), style.rate_axis("nats"))}).blocks("figures")
+    text = to_csv(block.table)
     assert text.splitlines() == ["series,x: Error (share of 1),y: Information (nats)", "a<b,0.1,1", "a<b,0.2,0"]
 
 

@@ -3,6 +3,7 @@
 from functools import cache
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import boundlib as bl
@@ -37,12 +38,34 @@ def _many_sources():
     return bl.analyze({f"sensor {k}": _blobs(labels, 1, 0.6, k) for k in range(10)}, labels)
 
 
+def _doubtful():
+    """Twenty values of `code`, each of one class: patients, or diagnoses."""
+    rng = np.random.default_rng(0)
+    codes = rng.permutation(400) % 20
+    table = pd.DataFrame({"code": [f"c{each}" for each in codes], "x": rng.normal(size=400)})
+    return bl.analyze(table, codes % 2)
+
+
+def _clinic():
+    """A rare illness. The blood test works in the north alone, the scan everywhere, and the survey nowhere."""
+    rng = np.random.default_rng(0)
+    ill, north = rng.random(2400) < 0.15, np.arange(2400) % 2 == 0
+    sources = {
+        "blood": pd.DataFrame({"level": rng.normal(4 * ill * north), "region": np.where(north, "north", "south")}),
+        "scan": pd.DataFrame({"shadow": rng.normal(1.5 * ill)}),
+        "survey": pd.DataFrame({"mood": rng.normal(size=2400)}),
+    }
+    return bl.analyze(sources, np.where(ill, "ill", "healthy"))
+
+
 _MAKERS = {
     "simulated": lambda: bl.analyze(bl.example("simulated")),
     "iris": lambda: bl.analyze(bl.example("iris")),
     "hostile": _hostile,
     "unpaired": _unpaired,
     "votes": _votes,
+    "doubtful": _doubtful,
+    "costly": lambda: bl.analyze(_blobs(np.arange(200) % 2, 2, 1, 1), np.arange(200) % 2, loss=[[0, 5], [40, 0]]),
     "many sources": _many_sources,
     "many classes": lambda: bl.analyze(_blobs(np.arange(240) % 30, 3, 2, 0), np.arange(240) % 30),
     "pure noise": lambda: bl.analyze(_blobs(np.arange(60) % 2, 2, 0, 0), np.arange(60) % 2 == 1),
@@ -52,7 +75,7 @@ _MAKERS = {
 
 @pytest.fixture(scope="session")
 def made():
-    return cache(lambda kind: _MAKERS[kind]())
+    return cache(lambda kind: (_MAKERS | {"clinic": _clinic})[kind]())
 
 
 @pytest.fixture(params=_MAKERS)

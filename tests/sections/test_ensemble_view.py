@@ -1,8 +1,11 @@
+import re
+
 import numpy as np
 import pytest
 
 import boundlib as bl
-from boundlib.plots.ensemble import ensemble_view
+from boundlib.answers.ensemble import ensemble_view
+from boundlib.answers.purchases import purchases_view
 from boundlib.plots.style import percent
 
 PAIR = "strong sensor", "weak sensor"
@@ -41,7 +44,7 @@ def test_looks_are_the_channels_and_follow_the_square_root_law(made, trace):
     floors = trace(view, "look by look", "strong sensor")["y"]
     assert floors[3] == pytest.approx(study.channel("strong sensor").looks(4).bayes_error)
     assert floors[3] == pytest.approx(0.02275, abs=0.005)  # Φ(−√4)
-    assert trace(view, "against error", "several looks")["x"][0] == pytest.approx(floors[3])
+    assert trace(view, "against error", "4 looks")["x"][0] == pytest.approx(floors[3])
     assert percent(floors[3]) in view.answer
 
 
@@ -65,16 +68,27 @@ def test_sources_without_common_rows_are_never_called_measured(made):
     ("budget", "costs", "names"),
     [(0.7, "", PAIR), (0.5, "8 1 1", PAIR[1:]), (0.05, "1, 2; 3", PAIR[:1]), (0.5, "0 0 .5", PAIR)],
 )
-def test_a_budget_buys_the_best_set_and_at_least_the_cheapest_source(made, budget, costs, names):
+def test_a_budget_buys_the_best_set_or_shows_the_cheapest_source(made, budget, costs, names):
     study = made("simulated")
     assert (
         ensemble_view(study, by_budget=True, budget=budget, costs=costs).figures == ensemble_view(study, names).figures
     )
 
 
+def test_a_budget_that_buys_nothing_says_so(made):
+    assert "A budget of 0.15 buys no source" in ensemble_view(made("simulated"), by_budget=True, budget=0.05).answer
+
+
+def test_what_to_buy_follows_the_prices_and_leaves_a_useless_source(made):
+    for costs, order in ("1 50 1", "blood .* then scan"), ({"blood": 50, "scan": 1, "survey": 1}, "scan .* blood"):
+        assert re.search(
+            f"buy {order}.* no clear gain comes from 'survey'", repr(purchases_view(made("clinic"), costs))
+        )
+
+
 def test_many_sources_are_ranked_only_when_asked(made, trace):
     study = made("many sources")
-    assert "ranked=True" in ensemble_view(study).details["The best set of each size"]
+    assert "ranked=True" in next(iter(ensemble_view(study).details.values()))
     shares = trace(ensemble_view(study, ranked=True, unit="nats"), "Shapley", "Shapley share")
     assert sum(shares["x"]) == pytest.approx(study.information().value)
     assert max(shares["error_x"]["array"]) > 0
@@ -88,6 +102,7 @@ def test_many_sources_are_ranked_only_when_asked(made, trace):
         ({"looks": 0}, "looks"),
         ({"by_budget": True, "costs": "1"}, "give 2 costs"),
         ({"by_budget": True, "costs": "1 -1"}, "give 2 costs"),
+        ({"costs": "1,200 800"}, "no commas inside"),
     ],
 )
 def test_a_bad_setting_is_named(made, settings, message):

@@ -105,19 +105,29 @@ def run(code, **names):
     return eval(compile(ast.Expression(last.value), "cell", "eval"), names)
 
 
+def is_drawn_in(view, figure):
+    """Whether one of the view's figures has the numbers of this one, in each trace that is no label or shading."""
+
+    def numbers(traces):
+        shown = (each for each in traces if each.get("hoverinfo") != "skip" and each["name"] != "Classifiers")
+        return {each["name"]: [each.get(axis) for axis in "xyz"] for each in shown}
+
+    assert type(figure) is go.Figure
+    return any(numbers(Figure.of(figure)["data"]) == numbers(each["data"]) for each in view.figures.values())
+
+
 @every_section
-@pytest.mark.parametrize("kind", ["hostile", "unpaired", "votes"])
+@pytest.mark.parametrize("kind", ["hostile", "unpaired", "votes", "costly"])
 def test_show_as_python_reproduces_every_view(made, section, kind):
     study = made(kind)
     for change, view in visits(section(study), refits=kind == "unpaired"):
-        again = run(view.code, study=study)
-        assert (again.answer, again.figures) == (view.answer, view.figures), change
+        assert is_drawn_in(view, run(view.code, study=study)), change
 
 
 @every_section
 def test_show_as_python_starts_from_nothing_on_an_example(made, section):
     view = section(State(study=made("iris"), example="iris", unit="nats")).wait()
-    assert run(view.code).figures == view.figures
+    assert is_drawn_in(view, run(view.code))
 
 
 def test_show_as_python_reads_the_users_file_and_judges_their_classifier(tmp_path, monkeypatch, capsys):
@@ -126,13 +136,14 @@ def test_show_as_python_reads_the_users_file_and_judges_their_classifier(tmp_pat
     pd.DataFrame({"x": np.random.default_rng(0).normal(labels), "kind": labels}).to_csv("own.csv", index=False)
     study, classifiers = bl.analyze(bl.load("own.csv", "kind"), seed=3), {"it's mine": np.arange(60) % 3 % 2}
     view = redundancy_section(study, classifiers, ready=False).panel.wait()
-    assert run(view.code, classifiers=classifiers).figures == view.figures
+    assert is_drawn_in(view, run(view.code, classifiers=classifiers))
     assert capsys.readouterr().out == f"{study.redundancy(*classifiers.values())}\n"
 
 
-def test_the_companions_are_built_only_when_their_fold_is_opened(made):
-    fold = sources_section(made("iris")).children[1]
+@pytest.mark.parametrize("place", [1, 2, 3], ids=["subgroups", "labels", "companions"])
+def test_a_folded_panel_is_built_only_when_opened_and_its_python_runs_alone(made, place):
+    fold = sources_section(State(study=made("iris"), example="iris")).children[place]
     assert not fold.children[-1].children
     fold.handle.opened = True
     fold.job.wait()
-    assert fold.children[-1].children[0].wait().figures
+    assert type(run(fold.children[-1].children[0].wait().code)) is go.Figure

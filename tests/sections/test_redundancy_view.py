@@ -1,13 +1,17 @@
+import io
 from html import unescape
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.naive_bayes import GaussianNB
 from sklearn.tree import DecisionTreeClassifier
 
+from boundlib.answers import ready
+from boundlib.answers.judge import Judge
+from boundlib.answers.redundancy import redundancy_view
 from boundlib.dashboard import State, redundancy_section
-from boundlib.plots import ready
-from boundlib.plots.redundancy import redundancy_view
+from boundlib.plots.export import to_csv
 from boundlib.plots.style import percent
 
 
@@ -15,17 +19,17 @@ def test_the_sentence_and_the_figures_hold_the_studys_numbers(made, trace):
     study = made("iris")
     view = redundancy_view(study, source="sepal", depth=2, unit="nats")
     tree, floor = study.redundancy(DecisionTreeClassifier(max_depth=2), sources="sepal"), study.floor("sepal").value
-    for words in percent(floor), percent(tree.error.value), percent(tree.redundancy.value)[:-2], tree.verdict.text:
+    for words in percent(floor), percent(tree.error.value), percent(tree.redundancy.value)[:-2], tree.verdict.detail:
         assert words in unescape(view.answer)
     points = trace(view, "against the curve", "Classifiers")
     assert (points["x"][0], points["y"][0]) == (tree.error.value, tree.rate)
     assert trace(view, "against the curve", "Coarseness")["x"] == [floor, floor + tree.coarseness.value]
     assert trace(view, "against the curve", "Redundancy")["x"][1] == pytest.approx(tree.error.value)
     parts = [trace(view, "made of", part)["x"] for part in ("Floor", "Coarseness", "Redundancy")]
-    assert np.sum(parts, axis=0) == pytest.approx(points["x"])
+    assert np.sum(parts, axis=0) == pytest.approx(np.maximum(points["x"], floor))
     assert points["x"][-1] == pytest.approx(study.reached("sepal").value)
     assert trace(view, "paper's own figure", "Classifiers")["x"][0] == tree.paper_error
-    assert view.details["Rows that it gets wrong needlessly"].index.tolist() == tree.needless_rows.index.tolist()
+    assert view.details["Rows that it gets wrong needlessly"]["Row"].tolist() == tree.needless_rows.index.tolist()
 
 
 def test_guessing_is_all_coarseness(made, trace):
@@ -39,8 +43,32 @@ def test_predictions_that_beat_the_floor_get_no_negative_redundancy(made, trace)
     study = made("simulated")
     view = redundancy_view(study, {"cheat": study.data.labels}, ready=False)
     assert "they prove nothing" in view.answer
-    assert "redundancy" not in view.answer
-    assert [trace(view, "made of", part)["x"][0] for part in ("Floor", "Coarseness", "Redundancy")] == [0, 0, 0]
+    assert "under that estimate" in view.answer
+    assert not any(word in view.answer for word in ("redundancy", "unavoidable"))
+    assert trace(view, "made of", "Floor")["x"] == [study.floor().value] * 2
+    assert [trace(view, "made of", part)["x"][0] for part in ("Error", "Coarseness", "Redundancy")] == [0, 0, 0]
+
+
+def test_a_figure_saves_each_classifiers_own_numbers_however_it_is_zoomed(made):
+    study = made("iris")
+    block = redundancy_view(study, depth=1, zoom=True).blocks("figures")[0]
+    saved = pd.read_csv(io.StringIO(to_csv(block.table)), index_col="Classifier").loc["Tree, depth 1"]
+    error = study.redundancy(DecisionTreeClassifier(max_depth=1)).error
+    assert error.value > block.figure["layout"]["xaxis"]["range"][1]
+    assert saved[["Error (%)", "Error (%) low"]].tolist() == pytest.approx([100 * error.value, 100 * error.low])
+
+
+def test_another_measure_fits_nothing_again_and_is_no_percentage(made, trace, monkeypatch):
+    study, judge = made("clinic"), Judge({"mine": GaussianNB()})
+    redundancy_view(study, judge, ready=False)
+    costly = study.with_loss([[0, 1], [20, 0]])
+    cost = costly.redundancy(GaussianNB()).error
+    monkeypatch.delattr(GaussianNB, "_partial_fit")
+    view = redundancy_view(costly, judge, ready=False)
+    assert f"mine costs {cost.show(cost.value)}" in repr(view)
+    assert "%" not in "".join(next(iter(view.tables.values())))
+    assert view.figure("What each cost is made of").layout.xaxis.tickformat is None
+    assert trace(view, "ROC", "The threshold to use")["y"] > trace(view, "ROC", "Its threshold")["y"]
 
 
 def test_one_voter_errs_as_often_as_two_votes_differ(made, trace):
@@ -52,8 +80,8 @@ def test_one_voter_errs_as_often_as_two_votes_differ(made, trace):
 
 def test_a_classifier_that_cannot_be_judged_is_named_and_spoils_no_other(made):
     view = redundancy_view(made("iris"), {"short": ["setosa"], ready.TREE: GaussianNB()})
-    assert view.notes[0].startswith("short is left out: the predictions have shape (1,)")
-    assert next(iter(view.tables.values()))["Classifier"][:2] == ["Decision tree (yours)", "Decision tree"]
+    assert view.notes[0].startswith("short is left out: ")
+    assert next(iter(view.tables.values()))["Classifier"][:2] == ["Decision tree (yours)", "Tree, depth 1"]
 
 
 def test_large_data_gets_no_slow_fit_unasked(made, monkeypatch):
@@ -64,9 +92,9 @@ def test_large_data_gets_no_slow_fit_unasked(made, monkeypatch):
     view = panel.wait()
     assert next(iter(view.tables.values()))["Classifier"] == [ready.BEST]
     assert "ready=True" in view.notes[0]
-    assert "A tree of depth" in panel.set(classifier=ready.TREE).wait().answer
+    assert "Tree, depth 1" in panel.set(classifier=ready.TREE).wait().answer
     table = next(iter(panel.set(ready=True).wait().tables.values()))
-    assert table["Classifier"] == [ready.TREE, ready.LINEAR, ready.BEST]
+    assert table["Classifier"] == ["Tree, depth 1", "Linear, penalty 1", ready.BEST]
 
 
 def test_new_predictions_come_to_the_front_and_are_judged_once(made, monkeypatch):

@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 
 import boundlib as bl
-from boundlib.plots import marks
-from boundlib.plots.memory import sketched_curve
-from boundlib.plots.sources import sources_view
-from boundlib.plots.study import study_bundle
+from boundlib.answers.labels import labels_view
+from boundlib.answers.sources import sources_view
+from boundlib.answers.subgroups import subgroups_view
+from boundlib.answers.verdict import show_study
+from boundlib.plots import marks, style
+from boundlib.plots.names import source_sets, ticks
 from boundlib.plots.style import percent
-from boundlib.plots.wording import source_sets, ticks
-from boundlib.theory.curve import Curve
 
 
 def test_the_sentence_and_the_figures_hold_the_studys_numbers(made, trace):
@@ -20,7 +20,7 @@ def test_the_sentence_and_the_figures_hold_the_studys_numbers(made, trace):
     view, floor = sources_view(study, "petal", unit="nats"), study.floor("petal")
     for words in percent(floor.value), percent(floor.high), f"{study.information('petal').value:.2f}":
         assert words in view.answer
-    assert study.verdict("petal").text in repr(view)
+    assert study.verdict("petal").detail in repr(view)
     dots, table = trace(view, "floor of each source", "Floor"), study.table()
     assert dots["x"] == table["floor"].tolist()
     assert np.add(dots["x"], dots["error_x"]["array"]) == pytest.approx(table["floor high"].tolist())
@@ -32,7 +32,7 @@ def test_the_floor_is_an_error_rate_beside_that_of_guessing(made):
     study = made("hostile")
     said = repr(sources_view(study))
     assert study.information(study.names[0]).value == 0  # so the view opens on the next
-    assert f"an error of about {100 * study.floor(study.names[1]).value:.1f} % is unavoidable" in said
+    assert f"{100 * study.floor(study.names[1]).high:.1f} %" in said
     assert "always guessing the commonest class errs 15.0 %" in said
 
 
@@ -41,20 +41,56 @@ def test_short_names_keep_their_start_unless_only_the_end_differs():
     assert ticks(names, 14) == ["Bearing wear…", "vibration…2025", "vibration…2026"]
 
 
-@pytest.mark.parametrize("floor", np.linspace(0.02, 0.9, 12))
+@pytest.mark.parametrize("floor", np.linspace(0.02, 0.98, 12))
 def test_a_long_label_stays_inside_the_plot_and_off_its_curve(floor):
-    upright = Curve(np.array([floor, floor + 1e-6]), np.array([1.0, 0.0]), np.zeros(2))
-    label = marks.curve_labels([("long " * 9, 0, upright)], "nats", 1, 1.1)[1]
-    width = 0.025 * (len(label["text"][0]) - 1)
+    upright = style.line([floor, floor], [0, 1], "", 0)
+    label = marks.direct_labels([marks.Label("long " * 9, 0, floor, 0.5)], [upright], 1, 1)[1]
+    width = 0.021 * (len(label["text"][0]) - 1)
     start = label["x"][0] - width * (label["textposition"] == ["middle left"])
-    assert -1e-9 <= start <= 1.051 - width
+    assert 0 <= start <= 1.02 - width
     assert not start < floor < start + width
+
+
+def test_a_floor_is_called_unavoidable_only_where_the_data_is_the_limit(study):
+    for title, names in source_sets(study.names).items():
+        assert ("unavoidable" in repr(sources_view(study, title))) == (study.verdict(*names).kind == "data")
+
+
+def test_a_source_called_all_together_hides_no_row(trace):
+    labels = np.arange(80) % 2
+    study = bl.analyze({"all together": np.random.default_rng(0).normal(labels), "b": labels}, labels)
+    floors = trace(sources_view(study), "floor of each source", "Floor")["x"]
+    assert floors == [study.floor("all together").value, study.floor("b").value, study.floor().value]
+
+
+def test_the_projection_has_its_band(made, trace):
+    study = made("iris")
+    view = sources_view(study, "sepal")
+    ahead, band = trace(view, "more rows", "If the trend holds"), trace(view, "more rows", "The projection's band")
+    low, high = study.learning_curve("sepal").band(np.array(ahead["x"]))
+    assert band["y"] == pytest.approx([*low, *high[::-1]])
+
+
+def test_the_hardest_subgroup_is_found_unasked(made, trace):
+    view = subgroups_view(made("clinic"), by="region")
+    assert "highest where region is south" in repr(view)
+    assert trace(view, "floor by", "Floor")["x"] == made("clinic").floors_by("region")["floor"].tolist()
+    tops = subgroups_view(made("clinic")).tables["The hardest subgroup of each column"]
+    assert dict(zip(tops["Column"], tops["Subgroup"], strict=True))["region"] == "south"
+    assert tops["Column"][0] != "mood"
+
+
+def test_flipped_labels_head_the_list():
+    truth = np.arange(400) % 2
+    flipped = np.arange(400) % 41 == 0
+    study = bl.analyze(np.random.default_rng(0).normal(8 * truth), truth ^ flipped)
+    assert sorted(labels_view(study).tables["The likeliest wrong labels"]["Row"]) == np.flatnonzero(flipped).tolist()
 
 
 def test_each_drawn_curve_is_its_sources_exact_curve(made, trace):
     study = made("simulated")
     view = sources_view(study)
-    for title, names in source_sets(study).items():
+    for title, names in source_sets(study.names).items():
         curve, channel = trace(view, "against error", title), study.channel(*names)
         assert curve["x"][0] == pytest.approx(study.floor(*names).value, abs=1e-9)
         assert curve["y"][1:] == pytest.approx(channel.rate(curve["x"][1:]) / math.log(2), abs=2e-3)
@@ -62,13 +98,13 @@ def test_each_drawn_curve_is_its_sources_exact_curve(made, trace):
 
 def test_the_confusions_of_a_class_add_up_to_its_floor(made, trace):
     study = made("iris")
-    cells = np.array(trace(sources_view(study, "sepal"), "are confused", "")["z"], float)
+    cells = np.array(trace(sources_view(study, "sepal"), "are confused", "Confusions")["z"], float)
     assert np.nansum(cells, axis=1) == pytest.approx(study.class_floors("sepal")["floor"].tolist(), abs=1e-4)
 
 
 def test_among_many_classes_the_worst_pair_is_shown(made, trace):
     study = made("many classes")
-    shown, worst = trace(sources_view(study), "are confused", "")["x"], study.confused_pairs().iloc[0]
+    shown, worst = trace(sources_view(study), "are confused", "Confusions")["x"], study.confused_pairs().iloc[0]
     assert len(shown) == 12
     assert {str(worst["class"]), str(worst["confused with"])} <= set(shown)
 
@@ -79,7 +115,7 @@ def test_priors_move_the_floor_as_they_do_for_two_gaussians(made, trace):
     truth = (10 * math.erfc((1 + shift) / math.sqrt(2)) + math.erfc((1 - shift) / math.sqrt(2))) / 22
     study = made("simulated")
     floor = trace(sources_view(study, odds=10), "floor of each source", "Floor")["x"][0]
-    assert floor == pytest.approx(study.channel("strong sensor").with_prior([10 / 11, 1 / 11]).bayes_error, abs=1e-4)
+    assert floor == pytest.approx(study.with_prior([10 / 11, 1 / 11]).floor("strong sensor").value, abs=0.002)
     assert floor == pytest.approx(truth, abs=0.01)
 
 
@@ -90,7 +126,7 @@ def test_noise_and_fewer_rows_refit_the_chosen_source_alone(made, trace):
     assert refitted > study.floor("petal").high
     expected = [study.floor("sepal").value, refitted, study.floor().value]
     assert trace(view, "floor of each source", "Floor")["x"] == expected
-    assert trace(view, "floor of each source", "Before the change")["x"] == pytest.approx([study.floor("petal").value])
+    assert trace(view, "floor of each source", "Before the change")["x"] == [None, study.floor("petal").value, None]
     assert sources_view(study, "petal", noise=1, share=0.5, resample=1).figures != view.figures
 
 
@@ -141,21 +177,13 @@ def test_a_bad_setting_is_named(made, settings, message):
         sources_view(made("iris"), **settings)
 
 
-def test_a_study_shows_as_a_table_and_a_figure(study):
-    bundle = study_bundle(study)
-    assert bundle["text/plain"] == repr(study)
-    assert bundle["text/html"].count("<circle") == bundle["text/html"].count("<tr>") - 1 == len(study.table())
-    assert percent(study.floor().value) in bundle["text/html"]
-    assert "<img" not in bundle["text/html"]
-
-
-@pytest.mark.parametrize("sureness", [3, 6, 12])
-def test_the_sketch_for_very_many_classes_lies_just_over_the_exact_curve(sureness):
-    scores = np.exp(2 * np.random.default_rng(0).normal(size=(600, 60)) + sureness * np.eye(60)[np.arange(600) % 60])
-    channel = bl.Channel(scores / scores.sum(1, keepdims=True))
-    sketch = sketched_curve(channel)
-    above = sketch.rate - channel.rate(sketch.error)
-    assert (above > -1e-8).all()
-    assert (above <= np.minimum(sketch.gap, 0.01 * sketch.rate[0]) + 1e-8).all()
-    exact = channel.curve()
-    assert np.interp(exact.error, sketch.error, sketch.rate) == pytest.approx(exact.rate, abs=0.04 * exact.rate[0])
+def test_a_study_shows_as_its_verdict_a_table_and_a_figure(study, monkeypatch):
+    shown = []
+    monkeypatch.setattr("IPython.display.display", lambda *parts: shown.extend(parts))
+    show_study(study)
+    shown.pop()._ipython_display_()
+    html = "".join(getattr(each, "data", "") for each in shown)
+    (figure,) = (each for each in shown if isinstance(each, style.Figure))
+    assert study.verdict().headline[-9:] in html
+    assert html.count("<tr>") - 1 == len(study.table()) == len(figure["data"][1]["x"])
+    assert "<img" not in html

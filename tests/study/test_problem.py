@@ -4,14 +4,15 @@ from itertools import permutations
 
 import numpy as np
 import pytest
+from markupsafe import Markup
 from scipy.stats import norm
 
 import boundlib as bl
+from boundlib.answers.companions import companions_view
 from boundlib.companions.directions import held_out_mistakes
 from boundlib.companions.problem import ADVICE, sample_length, vc_dimension
 from boundlib.dashboard.companions import companions_panel
-from boundlib.plots.companions import companions_view
-from boundlib.plots.view import block_html
+from boundlib.plots.view import paragraphs_html
 
 ROWS = 1200
 FLIPPED = np.arange(0, ROWS, 11)
@@ -99,7 +100,7 @@ def test_groups_count_once_and_stay_in_one_fold():
 def test_the_view_keeps_names_as_text_and_its_code_runs():
     study = study_of("deterministic, with wrong labels")
     view = companions_view(study, "<b>x</b>", clusters=True)
-    html = "".join(map(block_html, [view.answer, *view.tables.values(), *view.details.values()]))
+    html = paragraphs_html(view.answer) + Markup().join(b.html for b in view.blocks("tables") + view.blocks("details"))
     assert "<i>" not in html
     assert "&lt;i&gt;a" in html
     assert view.tables["Classes found without the labels"].to_numpy().sum() == ROWS

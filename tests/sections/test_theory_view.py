@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import boundlib as bl
+from boundlib.answers.theory import CHANNELS, MOST_CLASSES, crossing, theory_view
 from boundlib.dashboard.theory import SCENARIOS
-from boundlib.plots.theory import CHANNELS, MOST_CLASSES, crossing, theory_view
 
 
 def traces(view):
@@ -41,10 +41,14 @@ def test_a_negative_root_is_said():
 
 def test_the_reading_matches_the_reference_values():
     table = theory_view("symmetric", 2, 0.1, error=0.2, unit="nats").details["The three curves at one error"]
-    assert list(table.values())[1] == ["0.3164 nats", "out of reach", "0.1927 nats"]
+    assert list(table.values())[1] == [pytest.approx(0.3164, abs=1e-4), "out of reach", pytest.approx(0.1927, abs=1e-4)]
 
 
-@pytest.mark.parametrize("priors", ["1", "a b", "1 0", "-1 2", "nan 1", "1 " * 33])
+def test_priors_may_be_fractions():
+    assert theory_view(priors="1/3 2/3").figures == theory_view(priors="1 2").figures
+
+
+@pytest.mark.parametrize("priors", ["1", "1/0 1", "a b", "1 0", "-1 2", "nan 1", "1 " * 33])
 def test_bad_priors_are_refused(priors):
     with pytest.raises(ValueError, match="positive priors"):
         theory_view(priors=priors)

@@ -1,0 +1,1 @@
+"""One file for each section: from a study and settings to its sentence, figures and tables."""

@@ -1,0 +1,11 @@
+from .classes import confusion as confusion
+from .classifiers import redundancy as redundancy
+from .companions import spectrum as spectrum
+from .curves import curve as curve
+from .ensemble import chain as chain
+from .ensemble import gains as gains
+from .ensemble import looks as looks
+from .ranking import roc as roc
+from .sources import floors as floors
+from .sources import learning_curve as learning_curve
+from .subgroup_floors import subgroups as subgroups
