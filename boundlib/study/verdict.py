@@ -106,7 +106,8 @@ def _on_guessing(floor: Estimate, measure: Measure) -> str:
         return ""
     rule = "guessing the commonest class" if measure.plain else "making the one best guess"
     luck = " on these rows, partly by luck" if floor.value > measure.chance + 0.001 else ""
-    return f" Always {rule} {_errs(replace(floor, value=measure.chance))}{luck}."
+    guess = Estimate(measure.chance, measure.chance, measure.chance, floor.unit)
+    return f" Always {rule} {_errs(guess)}{luck}."
 
 
 def on_classifier(
