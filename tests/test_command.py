@@ -42,9 +42,9 @@ def test_summary_with_predictions_and_progress(capsys, monkeypatch):
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     assert main(["report", "birds.csv", "--predictions", "lazy\x1b[2J.csv", "--html", "r.html", "--csv", "out"]) == 0
     assert "55.8 %" in Path("r.html").read_text(encoding="utf-8")
-    assert "55.8 %" in Path("out/verdict-classifiers.csv").read_text(encoding="utf-8")
+    assert pd.read_csv("out/verdict-classifiers.csv")["Error (%)"][0] == pytest.approx(100 * 192 / 344)
     printed = capsys.readouterr()
-    assert "The model is the limit: this classifier errs 55.8 %" in printed.out
+    assert "The model is the limit. This classifier errs 55.8 %" in printed.out
     assert "\x1b" not in printed.out
     assert "\r[" in printed.err
 

@@ -176,9 +176,8 @@ def _numbers(channel: Channel, form: ClosedForm, unit: str) -> Columns:
         "Its estimate (12), for equal priors": form.estimate_12,
         "The paper's ε_max": form.error_max,
     }
-    values = [in_unit(value, unit) for value in nats.values()] + [100 * value for value in errors.values()]
-    units = [unit] * len(nats) + ["%"] * len(errors)
-    return {"Quantity": [*nats, *errors], "Value": np.round(values, 10), "Unit": units}
+    values = [f"{in_unit(value, unit):z.4f} {unit}" for value in nats.values()]
+    return {"Quantity": [*nats, *errors], "Value": values + [f"{100 * value:z.2f} %" for value in errors.values()]}
 
 
 def _reading(channel: Channel, form: ClosedForm, error: float, unit: str) -> Columns:
@@ -187,5 +186,5 @@ def _reading(channel: Channel, form: ClosedForm, error: float, unit: str) -> Col
         "Closed form": form.rate(error),
         "Shannon's bound": shannon_bound(error, channel.prior),
     }
-    values = [float(in_unit(rate, unit)) if rate < np.inf else "out of reach" for rate in rates.values()]
-    return {"Curve": list(rates), f"Information needed to err {percent(error)} ({unit})": values}
+    values = [f"{in_unit(rate, unit):.4f} {unit}" if rate < np.inf else "out of reach" for rate in rates.values()]
+    return {"Curve": list(rates), f"Information needed to err {percent(error)}": values}

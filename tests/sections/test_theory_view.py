@@ -41,7 +41,7 @@ def test_a_negative_root_is_said():
 
 def test_the_reading_matches_the_reference_values():
     table = theory_view("symmetric", 2, 0.1, error=0.2, unit="nats").details["The three curves at one error"]
-    assert list(table.values())[1] == [pytest.approx(0.3164, abs=1e-4), "out of reach", pytest.approx(0.1927, abs=1e-4)]
+    assert list(table.values())[1] == ["0.3164 nats", "out of reach", "0.1927 nats"]
 
 
 def test_priors_may_be_fractions():
