@@ -10,6 +10,7 @@ import numpy as np
 from boundlib.plots.curves import drawn_curve
 from boundlib.plots.names import Names
 from boundlib.study.study import Study
+from boundlib.theory.bounds import entropy
 from boundlib.theory.curve import Curve
 
 Result = TypeVar("Result")
@@ -43,5 +44,5 @@ def curve_of(study: Study, names: Names) -> Curve:
 def frame_of(study: Study) -> tuple[float, float]:
     """The greatest error and information, in nats, on axes that hold every source's curve and interval."""
     right = 1.04 * max(study.chance_error, *(study.floor(name).high for name in study.names), 1e-4)
-    most = study.channel().class_entropy if study.measure.plain else np.log(len(study.classes))
+    most = entropy(study.measure.shares) if study.measure.plain else np.log(len(study.classes))
     return right, 1.1 * max(most, 1e-3)
