@@ -1,10 +1,14 @@
+import io
 import json
 import os
+import re
+import shlex
 import subprocess
 import sys
 from importlib.resources import files
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -63,6 +67,12 @@ def test_summary_with_predictions_and_progress(capsys, monkeypatch):
         (["birds.csv", "--html", "link.html"], "one of the inputs"),
         (["birds.csv", "--html", "nowhere/report.html"], "no folder"),
         (["birds.csv", "--csv", "birds.csv"], "one of the inputs"),
+        (["birds.csv", "--loss", "Gentoo=much"], "then a number"),
+        (["birds.csv", "--loss", "Emu=2"], "'Emu'"),
+        (["birds.csv", "--prior", "equal", "--prior", "Gentoo=0.5"], "not both"),
+        (["birds.csv", "--cost", "scan=3"], "the sources are 'birds'"),
+        (["birds.csv", "--by", "colony"], "no column 'colony'"),
+        (["birds.csv", "--rows-are", "birds"], "--rows-are must be one of"),
         ([], "PATH"),
     ],
 )
@@ -85,3 +95,53 @@ def test_notebooks_are_copied_and_edits_kept(folder):
     starter.write_text("mine")
     main(["notebooks", "new/place"])
     assert starter.read_text() == "mine"
+
+
+def floor(capsys, *arguments):
+    assert main(["report", *arguments, "--json"]) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+def test_each_printed_answer_settles_its_question(capsys):
+    rng = np.random.default_rng(0)
+    labels = rng.integers(2, size=300)
+    table = {"x": rng.normal(size=300), "why, in short": np.where(labels, "moved", None), "label": labels}
+    pd.DataFrame(table).to_csv("left.csv", index=False)
+    assert main(["report", "left.csv"]) == 0
+    answers = re.findall(r"--(?:keep|ignore) ['\"].*['\"]", capsys.readouterr().out)
+    without, used = (floor(capsys, "left.csv", *shlex.split(answer)) for answer in answers)
+    assert (without["questions"], used["questions"]) == ([], [])
+    assert without["floor"]["value"] > 0.35 and used["floor"]["value"] < 0.01
+
+
+def test_counts_a_loss_and_a_prior(capsys):
+    """Plan A is 'yes' 9 times in 10, and plan B once. A missed 'yes' that costs 20 makes it best always to say so."""
+    Path("plans.csv").write_text("plan,label,n\nA,yes,900\nA,no,100\nB,yes,100\nB,no,900\n")
+    for options, right in ("", 0.1), ("--loss yes:no=20", 0.5), ("--prior yes=1/20", 0.05):
+        found = floor(capsys, "plans.csv", "--count", "n", *options.split())
+        assert (found["rows"], found["floor"]["value"]) == (2000, pytest.approx(right, abs=0.015))
+
+
+def test_subgroups_and_costs(capsys):
+    sources = ["--source", "bill=bill_*", "--source", "mass=body_mass_g"]
+    found = floor(capsys, "birds.csv", *sources, "--by", "Island", "--cost", "bill=3", "--cost", "mass=500")
+    assert (found["subgroups"]["by"], len(found["subgroups"]["floors"])) == ("island", 3)
+    assert (found["purchases"][0]["source"], found["purchases"][0]["cost"]) == ("bill", 3)
+
+
+@pytest.mark.parametrize("encoding", ["cp932", "cp949"])
+def test_a_console_in_a_legacy_code_page(encoding, monkeypatch):
+    Path("Adélie.csv").write_bytes(Path("birds.csv").read_bytes())
+    console = io.TextIOWrapper(io.BytesIO(), encoding, write_through=True)
+    monkeypatch.setattr(sys, "stdout", console)
+    monkeypatch.setattr(sys, "stderr", console)
+    assert (main(["report", "Adélie.csv"]), main(["report", "Adélie.csv", "--label", "€ é"])) == (0, 2)
+    with pytest.raises(SystemExit, match="0"):
+        main(["report", "--help"])
+    assert re.search(r"Ad\?lie.*\d-\d.*no column.*examples:", console.buffer.getvalue().decode(encoding), re.DOTALL)
+
+
+def test_a_bug_is_not_shown_as_the_users_mistake(monkeypatch):
+    monkeypatch.setattr(bl, "load", lambda *files, **options: int("bug"))
+    with pytest.raises(ValueError, match="bug"):
+        main(["report", "birds.csv"])

@@ -16,7 +16,7 @@ from boundlib.data.sources import Columns, Place, Positions, aligned, feature_co
 from boundlib.data.tables import Table
 from boundlib.errors import InputError, Option
 
-_IN_ORDER = "if the rows are in the same order, give ", Option("join", "row")
+_IN_ORDER = "give ", Option("join", "row")
 
 
 @dataclass(frozen=True, eq=False)

@@ -70,52 +70,50 @@ def match_rows(mine: Table, theirs: Table, key: str | None, otherwise: Repair) -
     """
     if key is not None:
         return _by_stated_key(mine, theirs, key)
-    objections: list[Repair] = []
     common = list(mine.frame.columns.intersection(theirs.frame.columns)[:_COPIES_TRIED])
     pairs = product(key_columns(mine, common), key_columns(theirs, common))
+    objections = []
     for name, other in sorted(pairs, key=lambda pair: loose(pair[0]) != loose(pair[1])):
-        values, their_values = _comparable(mine, name, theirs, other)
-        indexes = mine.kind(name) == "index", theirs.kind(other) == "index"
-        idle = indexes[0] and counts_rows(mine.frame[name]), indexes[1] and counts_rows(theirs.frame[other])
-        alike = loose(name) == loose(other) or all(indexes)
-        texts = "O" == mine.frame[name].dtype.kind == theirs.frame[other].dtype.kind
-        named = (says_id(name) or indexes[0]) and (says_id(other) or indexes[1])
-        shared = min(values.isin(their_values).sum(), their_values.isin(values).sum()) / min(
-            len(values), len(their_values)
-        )
-        both = f"{name!r} in {mine.name!r} and {other!r} in {theirs.name!r}"
-        if all(idle) or (any(idle) and not alike):
-            continue
-        if len(values) == len(their_values) and ((values == their_values) | values.isna() | their_values.isna()).all():
-            if alike or named or texts:
-                return Match(np.arange(len(values)), (name, other))
-        elif shared > 0.5 and (alike or texts or any(indexes) or "picture" in (name, other)) and not any(idle):
-            if their_values.dropna().is_unique:
-                return Match(_positions(values, their_values), (name, other))
-            objections.insert(0, (_repeats(theirs.written(other), their_values, f"{other!r} in {theirs.name!r}"),))
-        elif shared > 0.5 and not alike and (named or len(values) == len(their_values)):
-            objections.append((f"{both} hold the same IDs in different orders; give them one name, or ", *otherwise))
-        elif (alike and (named or texts)) or (shared and named):
-            objections.append(
-                (
-                    f"{both} differ row by row, and share {shared:.0%} of their IDs; "
-                    "to match by them all the same, give them one name and give ",
-                    Option("key", name),
-                    "; or ",
-                    *otherwise,
-                )
-            )
+        found = _by_pair(mine, name, theirs, other)
+        if isinstance(found, Match):
+            return found
+        objections += [found] if found else []
     objections += [
-        (
-            f"{name!r} holds the same values in {mine.name!r} and {theirs.name!r}, in different orders; "
-            "add a key column to both, or ",
-            *otherwise,
-        )
+        (f"{name!r} holds the same values in {mine.name!r} and {theirs.name!r}, in other orders; add a key",)
         for name in common
         if mine.frame[name].nunique() > _COPIES_TRIED and _is_shuffle(mine.frame[name], theirs.frame[name])
     ]
     if objections:
-        raise InputError(*objections[0])
+        raise InputError(*objections[0], "; or, if the rows are in the same order, ", *otherwise)
+    return None
+
+
+def _by_pair(mine: Table, name: str, theirs: Table, other: str) -> Match | Repair | None:
+    """What two columns say about the rows: a match, an objection to matching by position, or nothing."""
+    indexes = mine.kind(name) == "index", theirs.kind(other) == "index"
+    idle = indexes[0] and counts_rows(mine.frame[name]), indexes[1] and counts_rows(theirs.frame[other])
+    alike = loose(name) == loose(other) or all(indexes)
+    texts = mine.frame[name].dtype.kind == "O", theirs.frame[other].dtype.kind == "O"
+    paths = "picture" in (name, other)
+    if all(idle) or (not alike and (any(idle) or (texts[0] != texts[1] and not paths))):
+        return None
+    named = (says_id(name) or indexes[0]) and (says_id(other) or indexes[1])
+    values, their_values = _comparable(mine, name, theirs, other)
+    same_length = len(values) == len(their_values)
+    if same_length and ((values == their_values) | values.isna() | their_values.isna()).all():
+        telling = (alike or named or any(texts)) and values.nunique() >= _DISTINCT * len(values)
+        return Match(np.arange(len(values)), (name, other)) if telling else None
+    shared = min(values.isin(their_values).sum(), their_values.isin(values).sum()) / min(len(values), len(their_values))
+    both = f"{name!r} in {mine.name!r} and {other!r} in {theirs.name!r}"
+    if shared > 0.5 and (alike or any(texts) or any(indexes)) and not any(idle):
+        repeats = _repeats(theirs, other, their_values)
+        return (repeats,) if repeats else Match(_positions(values, their_values), (name, other))
+    if shared > 0.5 and not alike and (named or same_length):
+        return (f"{both} hold the same IDs in different orders; give them one name",)
+    if (alike and (named or all(texts))) or (shared and named):
+        return f"{both} differ row by row, and share {shared:.0%} of their IDs; to match by them, give ", Option(
+            "key", name
+        )
     return None
 
 
@@ -145,8 +143,8 @@ def _by_stated_key(mine: Table, theirs: Table, key: str) -> Match:
         )
     (name, *_), (other, *_) = found
     values, their_values = _comparable(mine, name, theirs, other)
-    if not their_values.dropna().is_unique:
-        raise InputError(_repeats(theirs.written(other), their_values, f"{other!r} in {theirs.name!r}"))
+    if repeats := _repeats(theirs, other, their_values):
+        raise InputError(repeats)
     if not values.dropna().isin(their_values).any():
         raise InputError(
             f"the key {name!r} has no value in common between {mine.name!r} ({quoted(values.head(2))}) and "
@@ -158,7 +156,9 @@ def _by_stated_key(mine: Table, theirs: Table, key: str) -> Match:
 def _comparable(mine: Table, name: str, theirs: Table, other: str) -> list[pd.Series]:
     """Two columns of keys in one spelling. Case, and zeros in front, count only where they tell keys apart."""
     pair = [mine.written(name), theirs.written(other)]
-    if all(values.dtype.kind in "iuf" for values in pair):
+    if all(values.dtype.kind in "iuf" for values in pair) or (
+        pair[0].dtype == pair[1].dtype and set(pair[0].tolist()) == set(pair[1].tolist())
+    ):
         return pair
     pair = [values.astype(object).map(as_name, na_action="ignore").astype(object) for values in pair]
     ends = [rf"((?:[^/\\]*[/\\]){{{folders}}}[^/\\]*?){_SUFFIX}" for folders in (0, 1) if "picture" in (name, other)]
@@ -177,9 +177,10 @@ def _positions(mine: pd.Series, theirs: pd.Series) -> np.ndarray:
     return np.append(present, -1)[pd.Index(theirs.iloc[present]).get_indexer(mine)]
 
 
-def _repeats(written: pd.Series, values: pd.Series, where: str) -> str:
-    repeats = map(as_name, written[values.duplicated() & values.notna()].unique())
-    return f"the key {where} repeats {quoted(repeats, 3)}; keep one row for each value"
+def _repeats(table: Table, name: str, values: pd.Series) -> str:
+    """What is wrong with a key that repeats, if it does."""
+    repeats = quoted(map(as_name, table.written(name)[values.duplicated() & values.notna()].unique()), 3)
+    return repeats and f"the key {name!r} in {table.name!r} repeats {repeats}; keep one row for each value"
 
 
 def _is_shuffle(first: pd.Series, second: pd.Series) -> bool:

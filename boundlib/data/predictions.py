@@ -138,9 +138,7 @@ def _match(rows: Table, table: Table, kept: np.ndarray, key: str | None) -> tupl
     mine, theirs = (
         replace(each, frame=each.frame.drop(columns=names)) for each, names in zip((rows, table), idle, strict=True)
     )
-    match = (
-        None if numbers and not key else match_rows(mine, theirs, key, ("remove it if the rows are in the same order",))
-    )
+    match = None if numbers and not key else match_rows(mine, theirs, key, ("remove that column",))
     if match and (missing := int((match.positions[kept] < 0).sum())):
         raise InputError(
             f"{table.name!r} has no prediction for {missing:,} of the {len(kept):,} rows; predict every row, "

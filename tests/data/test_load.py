@@ -252,7 +252,7 @@ def test_ids_match_whatever_their_case(names):
         (two_files(NUMBERS[:ROWS], NUMBERS[40:100]), "share 33%"),
         (two_files(TABLE["id"], NUMBERS[:ROWS]), "share 0%"),
         (two_files(np.arange(ROWS) // 3, np.arange(ROWS) // 3), "repeats"),
-        (two_files(TABLE["a2"], TABLE["a2"], ("mass", "mass")), "same values in 'a' and 'b', in different orders"),
+        (two_files(TABLE["a2"], TABLE["a2"], ("mass", "mass")), "same values in 'a' and 'b', in other orders"),
     ],
 )
 def test_what_speaks_against_position_is_refused_until_position_is_stated(files, cause):
@@ -261,10 +261,15 @@ def test_what_speaks_against_position_is_refused_until_position_is_stated(files,
     assert list(load(files, "kind", join="row").sources["b"]["b1"]) == list(TABLE["b1"][::-1])
 
 
-def test_repeated_ids_in_one_order_are_matched_by_position_and_may_name_groups():
+def test_repeated_ids_in_one_order_allow_position_but_do_not_outweigh_a_key():
     table = TABLE.assign(id=np.arange(ROWS) // 3)
     data = load([saved(table[["id", "a1", "kind"]]), saved(table[["id", "b1"]], "b.csv")])
-    assert (list(data.sources["b"]["b1"]), list(data.unused["id"])) == (list(TABLE["b1"]), list(table["id"]))
+    assert data.sources["b"].to_dict("list") == table[["id", "b1"]].to_dict("list")
+    table = TABLE.assign(site_id=7, user_id=TABLE["id"])
+    data = load(
+        [saved(table[["site_id", "user_id", "a1", "kind"]]), saved(table[["site_id", "user_id", "b1"]][::-1], "b.csv")]
+    )
+    assert list(data.sources["b"]["b1"]) == list(TABLE["b1"])
 
 
 def test_a_transposed_table_is_called_so():
