@@ -31,7 +31,7 @@ def companions_view(
     problem = study.problem(*names, family=family)
     directions = study.directions(*names)
     errors = directions.mistakes.mean()
-    enough = errors.index[errors <= errors.min() + max(_NEARLY, errors.min() / 20)][0]
+    enough = max(errors.index[errors <= errors.min() + max(_NEARLY, errors.min() / 20)][0], 1)
     count = enough if kept is None else errors.index[errors.index <= kept][-1]
     most = errors.index[-1]
     answer = prose(
@@ -40,7 +40,7 @@ def companions_view(
         problem.advice,
         problem.evidence,
         problem.sample,
-        f"{count} of the {most} discriminant features" if most > 1 else "the one discriminant feature",
+        f"{count} of the {most} discriminant features" if count * most != 1 else "the one discriminant feature",
         strong(percent(errors[count]), "classifier"),
     )
     marks = [style.points([count], [errors[count]], "Kept", "classifier", 13, showlegend=False, cliponaxis=False)]

@@ -5,10 +5,9 @@ import weakref
 from collections.abc import Callable
 from typing import Any, TypeVar
 
-import numpy as np
-
 from boundlib.plots.curves import drawn_curve
-from boundlib.plots.names import Names
+from boundlib.plots.marks import ceiling
+from boundlib.plots.names import Names, source_sets
 from boundlib.study.study import Study
 from boundlib.theory.bounds import entropy
 from boundlib.theory.curve import Curve
@@ -41,8 +40,15 @@ def curve_of(study: Study, names: Names) -> Curve:
     return drawn_curve(study.channel(*names))
 
 
-def frame_of(study: Study) -> tuple[float, float]:
-    """The greatest error and information, in nats, on axes that hold every source's curve and interval."""
+def frame_of(study: Study, shown: Study | None = None) -> tuple[float, float]:
+    """The greatest error and information, in nats, on axes that hold each source's curve and interval.
+
+    They are the study's own, and take a round step only where the `shown` copy of it would leave them.
+    """
+    shown = shown or study
     right = 1.04 * max(study.chance_error, *(study.floor(name).high for name in study.names), 1e-4)
-    most = entropy(study.measure.shares) if study.measure.plain else np.log(len(study.classes))
-    return right, 1.1 * max(most, 1e-3)
+    top = 1.1 * max(entropy(study.measure.shares), 1e-3)
+    highest = max(curve_of(shown, names).rate[0] for names in source_sets(study.names).values())
+    return right if shown.chance_error <= right else ceiling(shown.chance_error), top if highest <= top else ceiling(
+        highest
+    )

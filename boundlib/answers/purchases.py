@@ -65,7 +65,7 @@ def purchases_view(study: Study, costs: Costs = None, progress: Progress = silen
     if len(study.names) == 1:
         return View(
             "All the columns are one source, so there is nothing to choose among. To learn which tests or sensors "
-            "to buy, give the columns of each as a source."
+            "to buy, give the columns of each as a source: with --source NAME=COLUMNS, or as a dict in Python."
         )
     scale = Scale.of(study)
     found = purchases_of(study, costs, progress)

@@ -74,8 +74,7 @@ def sources_view(
         chosen = _reweighed(fitted, prior) if prior else fitted
     rows = {title: (chosen if each == names else shown, each) for title, (_, each) in source_rows(shown).items()}
     focus = next(title for title, (_, each) in rows.items() if each == names)
-    right = frame_of(study)[0]
-    frame = right if shown.chance_error <= right else marks.ceiling(shown.chance_error), frame_of(shown)[1]
+    frame = frame_of(study, shown)
     figures = {
         "The floor of each source": floors_figure(shown, rows, unit, frame[0], focus),
         "Information against error": _curves(shown, rows, focus, unit, frame, progress),

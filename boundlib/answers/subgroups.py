@@ -14,6 +14,7 @@ from boundlib.plots.view import View, prose, strong
 from boundlib.study.study import Study
 from boundlib.workers import silent
 
+_SUREST = ["floor low", "floor"]
 _MOST_COLUMNS = 60
 _FEWEST_COLUMNS = 8
 _CELLS = 4_000_000
@@ -38,8 +39,8 @@ def highest_floors(study: Study, *, progress: Progress = silent) -> pd.DataFrame
         progress(place / len(columns), "Trying each column")
         found = study.floors_by(column).query("not `too small`")
         if len(found) > 1:
-            tops[column] = found.reset_index().nlargest(1, "floor low").iloc[0]
-    return pd.DataFrame(dict(sorted(tops.items(), key=lambda item: -item[1]["floor low"]))).T
+            tops[column] = found.reset_index().nlargest(1, _SUREST).iloc[0]
+    return pd.DataFrame(tops).T.sort_values(_SUREST, ascending=False) if tops else pd.DataFrame()
 
 
 def subgroups_view(

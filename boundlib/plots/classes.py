@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 from boundlib.plots import marks, style
 from boundlib.plots.names import ticks
 from boundlib.plots.scales import SHARE
-from boundlib.plots.style import Figure, escape, percent
+from boundlib.plots.style import Figure, escape
 from boundlib.study.study import Study
 from boundlib.theory.channel import Channel
 
@@ -31,8 +31,7 @@ def confusion_figure(channel: Channel) -> Figure:
     table = {"Class": np.repeat(classes, len(shown)), "Taken for": classes * len(shown)}
     table |= SHARE.column("Share of the class", shares.flat)
     np.fill_diagonal(shares, np.nan)
-    few = len(shown) <= 4
-    names = ticks(classes, 18)
+    names = ticks(classes, 14)
     hover = "%{y} taken for %{x}: %{z:.2%}<extra></extra>"
     scale = {"colorscale": _SHADES, "zmin": 0, "zmax": 1, "xgap": 2, "ygap": 2, "hoverongaps": False}
     cells = style.heatmap(shares.round(5), names, names, name="Confusions", hovertemplate=hover, **scale)
@@ -42,14 +41,14 @@ def confusion_figure(channel: Channel) -> Figure:
     numbers = marks.words(
         [escape(names[k]) for k in columns],
         [escape(names[k]) for k in rows],
-        [percent(value) if few else f"{100 * value:.{int(value < 0.0995)}f}" for value in values],
+        [f"{100 * value:.{int(value < 0.0995 or len(shown) <= 4)}f}" for value in values],
         "middle center",
         ["#fff" if value > 0.18 else style.INK for value in values],
     )
     ends = [-0.5, len(names) - 0.5]
     some = "Class" if len(names) == len(channel.classes) else f"The {len(names)} most confused classes"
-    x = style.name_axis("Taken for (% of the class)", range=ends, showline=False, dtick=1)
-    y = style.name_axis(some, range=ends[::-1], showline=False, dtick=1)
+    x = style.name_axis("Taken for (% of the class)", range=ends, showline=False, dtick=1, ticks="")
+    y = style.name_axis(some, range=ends[::-1], showline=False, dtick=1, ticks="")
     return style.figure([cells, numbers], x, y, table=table, showlegend=False)
 
 

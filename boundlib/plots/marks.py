@@ -64,7 +64,7 @@ def rows_figure(
     rows = [escape(name) for name in ticks(names, 34)]
     lying = {"orientation": "h", "width": min(0.06 * len(rows), 0.3)}
     placed = [trace | {"y": rows} | (lying if trace["type"] == "bar" else {}) for trace in traces]
-    over = {"xref": "paper", "yanchor": "bottom", "yshift": 5, "showarrow": False, "font": {"color": style.INK}}
+    over = {"xref": "paper", "yanchor": "bottom", "yshift": 7, "showarrow": False, "font": {"color": style.INK}}
     texts = [
         over | {"x": side, "y": place, "text": text}
         for side, column in enumerate([rows, map(escape, values)])

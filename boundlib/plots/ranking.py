@@ -35,8 +35,11 @@ def roc_figure(best: Roc, rankings: Mapping[str, Ranking]) -> Figure:
                 style.points([alarms], [recall], title, place, cliponaxis=False, showlegend=place == 1) | look
             )
         table |= SHARE.column(f"Recall of {name}", own.recall)
+    corner = {"x": 1, "y": 0.02, "xanchor": "right", "yanchor": "bottom", "bgcolor": "#fffc"}
     up = style.error_axis(1, f"Recall of {short(best.positive)}")
-    return style.figure(traces, style.error_axis(1, "False alarms"), up, height=400, table=table, showlegend=True)
+    return style.figure(
+        traces, style.error_axis(1, "False alarms"), up, height=400, table=table, showlegend=True, legend=corner
+    )
 
 
 def roc(
