@@ -27,13 +27,14 @@ _ENVIRONMENT = {
 
 
 class _WarmParent:
-    """The server's line to `boundlib.dashboard.warm`, which is started when first needed, and again if it dies."""
+    """The server's line to `boundlib.dashboard.warm`, which is started when first asked, and again if it dies."""
 
     def __init__(self) -> None:
         self.queue = ThreadPoolExecutor(1)
         self._process: subprocess.Popen | None = None
 
-    def fork(self, *request: object) -> int:
+    def ask(self, *request: object) -> int:
+        """The process id of a new kernel. An empty request only waits until the parent is warm."""
         if self._process is None or self._process.poll() is not None:
             self._line, far = Pipe()
             with far:
@@ -46,6 +47,9 @@ class _WarmParent:
                 )
         self._line.send_bytes(json.dumps(request).encode())
         return self._line.recv()
+
+
+WARM_PARENT = _WarmParent()
 
 
 class _Forked(psutil.Process):
@@ -64,11 +68,9 @@ class _Forked(psutil.Process):
 class ForkingProvisioner(LocalProvisioner):
     """Starts a kernel as a copy of the warm parent."""
 
-    _parent = _WarmParent()
-
     async def launch_kernel(self, cmd: list[str], **options: Any) -> KernelConnectionInfo:
-        request = cmd[cmd.index("-f") :], options["env"], options["cwd"]
-        self.pid = self.pgid = await asyncio.wrap_future(self._parent.queue.submit(self._parent.fork, *request))
+        forking = WARM_PARENT.queue.submit(WARM_PARENT.ask, cmd[cmd.index("-f") :], options["env"], options["cwd"])
+        self.pid = self.pgid = await asyncio.wrap_future(forking)
         self.process = _Forked(self.pid)
         return self.connection_info
 

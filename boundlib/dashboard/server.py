@@ -8,6 +8,7 @@ import os
 import re
 import secrets
 import socket
+import sys
 import webbrowser
 from collections.abc import AsyncIterator
 from pathlib import Path
@@ -22,7 +23,7 @@ from voila.tornado.handler import TornadoVoilaHandler
 from voila.tornado.kernel_websocket_handler import VoilaKernelWebsocketHandler
 
 from boundlib.dashboard.folders import WEB, notebooks_folder
-from boundlib.dashboard.kernels import FORK, Kernels, OwnPython
+from boundlib.dashboard.kernels import FORK, WARM_PARENT, Kernels, OwnPython
 from boundlib.errors import InputError
 from boundlib.plots.assets import STYLESHEET, plotly_script
 
@@ -172,9 +173,11 @@ def serve(
     config.KernelRestarter.restart_limit = 0  # a restarted kernel would have no widgets
     config.VoilaKernelManager.fill_delay = 2  # the next kernel starts once this visitor's page is drawn
     config.ZMQChannelsWebsocketConnection.limit_rate = False
-    if FORK:  # ports are chosen before a kernel starts, and a class's kernels may take each other's
-        config.KernelManager.transport = "ipc"
+    if FORK:
+        config.KernelManager.transport = "ipc"  # ports are chosen ahead, so a class's kernels could take each other's
         config.Voila.connection_dir_root = "/tmp"  # a socket's path must be short
+        print("Starting...", file=sys.stderr)
+        WARM_PARENT.ask()
     settings = {"allow_remote_access": not local, "headers": {"Content-Security-Policy": _POLICY}}
     server = _Server(
         config=config,

@@ -57,7 +57,8 @@ def main() -> None:
     while True:
         try:
             request = json.loads(server.recv_bytes())
-            if pid := os.fork():
+            pid = os.fork() if request else os.getpid()
+            if pid:
                 server.send(pid)
                 continue
         except (EOFError, ConnectionError):
