@@ -342,12 +342,14 @@ class Core(ABC):
         """What the pooled model's held-out decision costs on each row."""
         return self.measure.incurred(self.labels(*names), self.measure.decide(self.posterior(*names).to_numpy()))
 
-    def _per_row(self, values: object, subject: str, names: Names) -> pd.Series:
+    def _per_row(self, values: Any, subject: str, names: Names) -> pd.Series:
         """One value for each row that the user gave, less the rows that had no label."""
         rows = self.posterior(*names).index
         values = in_pandas(values)
         check_order({"the data": rows, subject: values})
-        column = pd.DataFrame(values if hasattr(values, "shape") else pd.Series(values)).squeeze(axis="columns")
+        if not hasattr(values, "shape"):
+            values = list(values) if pd.api.types.is_list_like(values) else [values]
+        column = pd.DataFrame(values).squeeze(axis="columns")
         labels = self.data.labels if self.paired else self.data.labels[self._named(names)[0]]
         if column.ndim != 1 or len(column) not in (len(rows), len(labels)):
             raise InputError(

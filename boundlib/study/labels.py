@@ -147,10 +147,13 @@ class LabelQuestions(Core):
         labels, posterior = self.labels(*names), self.posterior(*names).to_numpy()
         witnesses = self.names if self.paired else names
         noise = sure_error(self.posterior(*witnesses).to_numpy(), labels, self.folds(*names).units)
+        if self._plain().information(*witnesses).low <= 0:  # with no pattern shown, nothing speaks against any label
+            noise = Estimate(0, 0, noise.high)
         # Errors that a better model may remove are not known to be wrong labels.
         plain = self._plain().floor(*witnesses)
         value, low, high = np.minimum([noise.value, noise.low, noise.high], [plain.value, plain.low, plain.high])
-        floor, reached = self.floor(*names), self.reached(*names).value
+        floor = self.floor(*names)
+        reached = self._incurred(names).mean()
         ends = [
             mended_error(posterior, labels, self.measure, share, reached - end)
             for share, end in [(value, floor.value), (high, floor.low), (low, floor.high)]

@@ -92,7 +92,8 @@ def area(truth: np.ndarray, scores: np.ndarray, units: np.ndarray) -> Estimate:
     stretch = np.exp(min(margin(influence, units) / max(auc * (1 - auc), 1e-12), 50))
     low, high = (auc / (auc + (1 - auc) * factor) for factor in (stretch, 1 / stretch))
     unseen = _UNSEEN_ROWS / min(len(np.unique(units[rows])) for rows in (truth, ~truth))
-    return Estimate(auc, auc - np.hypot(auc - low, unseen), high, "area").within(0, 1)
+    down, up = np.hypot([auc - low, high - auc], [unseen, unseen * (1 - auc)])
+    return Estimate(auc, auc - down, auc + up, "area").within(0, 1)
 
 
 def best_roc(

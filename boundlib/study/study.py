@@ -183,7 +183,7 @@ class Study(PurchaseQuestions, WhereQuestions, RocQuestions, CompanionQuestions)
             found += self._data_steps(verdict, names)
         error = judged.error if judged else self.reached(*names)
         ranked = steps.best_first(found, error, verdict.kind)
-        if verdict.kind == "data" and not solved and all(step.kind != "source" for step in ranked):
+        if verdict.kind == "data" and floor.low > 0 and not solved and all(step.kind != "source" for step in ranked):
             ranked += (steps.NEW_SOURCE,)
         return replace(verdict, steps=ranked)
 

@@ -59,6 +59,14 @@ def test_overlap_is_not_taken_for_wrong_labels():
     assert "labels" not in [step.kind for step in study.verdict().steps]
 
 
+def test_labels_with_no_pattern_are_not_said_to_be_wrong():
+    features, labels = gaussians(300)
+    study = bl.analyze(features, np.roll(labels, 1))
+    found = study.label_noise()
+    assert (found.value, found.evident) == (0, False)
+    assert (found.mended.value, found.mended.high) == pytest.approx((study.floor().value, study.floor().high))
+
+
 def test_a_coarse_source_is_not_taken_for_wrong_labels():
     penguins = bl.example("penguins")
     assert bl.analyze(penguins).label_noise("island").high < 0.05
