@@ -21,6 +21,7 @@ from boundlib.plots.scales import Scale, estimates, information
 from boundlib.plots.style import Columns, Figure
 from boundlib.plots.view import View, prose, strong
 from boundlib.study.study import Study
+from boundlib.theory.channel import Channel
 from boundlib.theory.checks import whole_number
 from boundlib.theory.curve import Curve
 from boundlib.workers import silent, stretch
@@ -70,7 +71,7 @@ def ensemble_view(
     arrivals = names if order == "listed" else tuple(best_first(study, names)[:: 1 if order == "best" else -1])
     steps, products = _chain(study, arrivals, progress=stretch(progress, 0, 0.3))
     figures = {
-        "Information against error": _curves(study, names, looks, unit, stretch(progress, 0.3, 0.4)),
+        f"Information against {study.measure.noun}": _curves(study, names, looks, unit, stretch(progress, 0.3, 0.4)),
         "The chain rule": chain_figure(study, steps, unit),
     }
     repeated = _looks(study, names, looks, stretch(progress, 0.4, 0.8))
@@ -118,7 +119,7 @@ def _bought(study: Study, budget: float, price: dict[str, float], progress: Prog
         names = study.best_within(money, price, progress)
     except InputError as refusal:
         names = (min(best_first(study, study.names), key=price.__getitem__),)
-        return names, prose("{}. The cheapest is shown instead. With", strong(str(refusal).capitalize(), "crossing"))
+        return names, prose("{} {}. The cheapest is shown. With", strong("Nothing is bought:", "crossing"), refusal)
     return names, f"On a budget of {money:g}, the best set costs {sum(price[name] for name in names):g}. With"
 
 
@@ -128,14 +129,8 @@ def _chain(study: Study, order: Names, *, progress: Progress) -> tuple[pd.DataFr
     products = []
     for count in range(len(order)):
         progress(count / len(order), "Combining sources")
-        products.append(_product_floor(study, _ticked(study, order[: count + 1])))
+        products.append(_product_floor(study, _ticked(study, order[: count + 1]), 0))
     return study.chain(*order), products
-
-
-@remembered(1024)
-def _product_floor(study: Study, names: Names) -> float:
-    floor = study.floor(*names).value
-    return study.independent(*names).bayes_error if study.paired and names[1:] else floor
 
 
 @remembered(1)
@@ -143,30 +138,34 @@ def _ranking(study: Study, *, progress: Progress) -> tuple[pd.DataFrame, pd.Data
     return study.best_subsets(stretch(progress, 0, 0.4)), study.shares(stretch(progress, 0.4, 1))
 
 
+def _product(study: Study, names: Names, looks: int) -> Channel:
+    """That of several looks; or, for none, that of the sources if they were independent."""
+    return study.looks(looks, *names) if looks else study.independent(*names)
+
+
 @remembered()
 def _product_curve(study: Study, names: Names, looks: int) -> Curve:
-    """That of several looks; or, for none, that of the sources if they were independent."""
-    return drawn_curve(study.looks(looks, *names) if looks else study.independent(*names))
+    return drawn_curve(_product(study, names, looks))
 
 
 @remembered(1024)
-def _looks_floor(study: Study, names: Names, looks: int) -> float:
-    return study.looks(looks, *names).bayes_error
+def _product_floor(study: Study, names: Names, looks: int) -> float:
+    return _product(study, names, looks).bayes_error
 
 
 def _curves(study: Study, names: Names, looks: int, unit: str, progress: Progress) -> Figure:
+    frame = frame_of(study, study, progress)
     title = "together" if names[1:] else names[0]
     lines = [exact_line(curve_of(study, names), title, concept_of(study.names, names), study.floor(*names))]
     if looks > 1:
         lines.insert(0, exact_line(_product_curve(study, names, looks), f"{looks} looks", "information"))
     if study.paired and names[1:]:
         lines.append(exact_line(_product_curve(study, names, 0), "if independent", "independent"))
-    for place, name in enumerate(names if names[1:] else ()):
-        progress(place / len(names), "Working out the curves")
+    for name in names if names[1:] else ():
         concept = concept_of(study.names, (name,)) if len(names) <= HANDFUL else "impossible"
         lines.append(exact_line(curve_of(study, (name,)), name, concept, faint=True))
     height = marks.rows_height(min(len(names) + 1, 12))
-    return curves_figure(lines, Scale.of(study), unit, frame_of(study), labelled=True, height=height)
+    return curves_figure(lines, Scale.of(study), unit, frame, labelled=True, height=height)
 
 
 def _looks(study: Study, names: Names, looks: int, progress: Progress) -> Figure:
@@ -177,7 +176,7 @@ def _looks(study: Study, names: Names, looks: int, progress: Progress) -> Figure
     found = {}
     for place, (each, most) in enumerate(counts.items()):
         progress(place / len(counts), "Taking more looks")
-        found[each] = [_looks_floor(study, each, count + 1) for count in range(most)]
+        found[each] = [_product_floor(study, each, count + 1) for count in range(most)]
     return looks_figure(study, found, looks)
 
 
@@ -198,7 +197,7 @@ def _sentence(study: Study, names: Names, looks: int) -> str:
         best = best_first(study, names)[0]
         sentence += prose(", against {} with {}", scale.text(study.floor(best).value), subject(study, (best,)))
     if looks > 1:
-        floor = strong(scale.text(_looks_floor(study, names, looks)), "information")
+        floor = strong(scale.text(_product_floor(study, names, looks)), "information")
         sentence += prose(". With {} looks it is {}", looks, floor)
     return sentence + "."
 
@@ -208,7 +207,7 @@ def _comment(study: Study, names: Names, product: float) -> str:
     if len(study.names) == 1:
         return (
             "There is only one source. A second, as good and independent of it, would bring the floor to "
-            f"{scale.text(_looks_floor(study, names, 2))}. To compare groups of columns, give each group as a source."
+            f"{scale.text(_product_floor(study, names, 2))}. To compare groups of columns, give each group as a source."
         )
     if len(names) == 1:
         return "With a second source, the measured gain is set beside the gain that independence would give."

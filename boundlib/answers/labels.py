@@ -6,6 +6,7 @@ from boundlib.plots.view import View, prose
 from boundlib.study.study import Study
 
 _ADVICE = "Check them from the top, and stop when the labels that you check turn out right."
+_HARD = "Nothing shows that they are wrong rather than hard, but those at the top are the ones to check."
 
 
 def labels_view(study: Study, example: str = "") -> View:
@@ -13,11 +14,12 @@ def labels_view(study: Study, example: str = "") -> View:
     names = named(study, widest(study))
     rows = study.suspect_labels(*names)
     doubted = rows[rows["label"] != rows["likeliest"]]
-    count = f"For {len(doubted):,} rows another class is likelier than the label. {_ADVICE}" if len(doubted) else ""
+    noise = study.label_noise(*names)
+    count = f"Rows for which another class is likelier than the label: {len(doubted):,}."
     lines = [f"print({call('study.label_noise', *names)})", f"print({call('study.suspect_labels', *names)}.head(20))"]
     scope = f"Of the rows of {names[0]}: " if names else ""
     return View(
-        prose("{}{}\n\n{}", scope, study.label_noise(*names).text, count or "No row's label is contradicted."),
-        tables={"The likeliest wrong labels": titled(doubted)} if count else {},
+        prose("{}{}\n\n{} {}", scope, noise.text, count, "" if doubted.empty else _ADVICE if noise.evident else _HARD),
+        tables={} if doubted.empty else {"The likeliest wrong labels": titled(doubted)},
         code=script(study, example, [*lines, applied("bl.plots.confusion", "study", *names)]),
     )

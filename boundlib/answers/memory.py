@@ -5,6 +5,7 @@ import weakref
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from boundlib.data.dataset import Progress
 from boundlib.plots.curves import drawn_curve
 from boundlib.plots.marks import ceiling
 from boundlib.plots.names import Names, source_sets
@@ -35,20 +36,27 @@ def remembered(most: int = 256) -> Callable[[Callable[..., Result]], Callable[..
     return decorate
 
 
+@remembered(3)
+def reweighed(study: Study, prior: tuple[float, ...]) -> Study:
+    return study.with_prior(prior)
+
+
 @remembered()
 def curve_of(study: Study, names: Names) -> Curve:
     return drawn_curve(study.channel(*names))
 
 
-def frame_of(study: Study, shown: Study | None = None) -> tuple[float, float]:
+def frame_of(study: Study, shown: Study, progress: Progress) -> tuple[float, float]:
     """The greatest error and information, in nats, on axes that hold each source's curve and interval.
 
     They are the study's own, and take a round step only where the `shown` copy of it would leave them.
     """
-    shown = shown or study
     right = 1.04 * max(study.chance_error, *(study.floor(name).high for name in study.names), 1e-4)
     top = 1.1 * max(entropy(study.measure.shares), 1e-3)
-    highest = max(curve_of(shown, names).rate[0] for names in source_sets(study.names).values())
+    highest = 0.0
+    for place, names in enumerate(source_sets(study.names).values()):
+        progress(place / (len(study.names) + 1), "Working out the curves")
+        highest = max(highest, curve_of(shown, names).rate[0])
     return right if shown.chance_error <= right else ceiling(shown.chance_error), top if highest <= top else ceiling(
         highest
     )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 
 from boundlib.answers.memory import remembered
@@ -56,7 +57,7 @@ def purchases_table(study: Study, found: pd.DataFrame) -> Columns:
         f"Price for each {'unit of cost' if scale.noun == 'cost' else 'error'} avoided": list(
             found["cost per error avoided"]
         ),
-        "Buy?": ["yes" if each else "no: the gain may be zero" for each in found["buy"]],
+        "Buy?": np.select([found["buy"], found["may be zero"]], ["yes", "no: the gain may be zero"], "not alone"),
     }
 
 

@@ -159,7 +159,7 @@ def _answer(study: Study, names: Names, result: Redundancy, title: str) -> str:
     return prose(
         "With {} {}. {} {}{}.\n\n{}. {}",
         subject(study, names),
-        floor_clause(study, names, "exact", beaten=under),
+        floor_clause(study, names, "exact", doubted=under or result.verdict.kind not in ("data", "model")),
         strong(short(title, 40)),
         scale.makes(strong(scale.text(result.error.value), "classifier")),
         parts,

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from boundlib.answers.code import applied, call, named, script
-from boundlib.answers.memory import curve_of, frame_of, remembered
+from boundlib.answers.memory import curve_of, frame_of, remembered, reweighed
 from boundlib.answers.theory import WHY_ABOVE
 from boundlib.answers.wording import chosen_set, floor_clause, guessing, steps_text, subject, titled
 from boundlib.data.dataset import Progress
@@ -67,40 +67,33 @@ def sources_view(
     names = chosen_set(study, source or first_source(study))
     changes = _changes(study, noise, share, resample)
     prior = _prior(study, odds, favoured, balanced)
-    fitted = _degraded(study, names, tuple(changes.items()), progress=progress) if changes else None
-    shown = _reweighed(study, prior) if prior else study
-    chosen = shown
-    if fitted:
-        chosen = _reweighed(fitted, prior) if prior else fitted
+    fitted = _degraded(study, names, tuple(changes.items()), progress=progress) if changes else study
+    shown, chosen = (reweighed(each, prior) if prior else each for each in (study, fitted))
     rows = {title: (chosen if each == names else shown, each) for title, (_, each) in source_rows(shown).items()}
     focus = next(title for title, (_, each) in rows.items() if each == names)
-    frame = frame_of(study, shown)
+    frame = frame_of(study, shown, progress)
     figures = {
         "The floor of each source": floors_figure(shown, rows, unit, frame[0], focus),
-        "Information against error": _curves(shown, rows, focus, unit, frame, progress),
+        f"Information against {study.measure.noun}": _curves(shown, rows, focus, unit, frame),
         "Would more rows help?": learning_figure(chosen, names, shown),
         "Which classes are confused": _confusion(chosen, names),
     }
     verdict = chosen.verdict(*names)
     details = steps_text(verdict) | {"Every source, as given": floors_table(source_rows(study), unit)}
-    lines = [f"study = {call('study.with_prior', list(prior))}"] if prior else []
-    if changes:
-        lines.insert(0, f"study = {call('study.degraded', *named(study, names), **changes)}")
     return View(
         answer=prose(
-            "With {}{} {}; {}. {}\n\n{}{}. {}",
+            "With {}{} {}; {}. {}\n\n{}. {}",
             subject(study, names),
-            _described(changes),
+            _described(study, changes, prior, favoured),
             floor_clause(chosen, names, concept_of(study.names, names)),
             guessing(chosen),
             _carried(study, chosen, names, unit),
-            _on_priors(study, prior, favoured),
             verdict.headline,
             verdict.detail,
         ),
         figures={heading: figure for heading, figure in figures.items() if figure},
         details=details | _causes(chosen, names) | {"How to read this": _ABOUT},
-        code=script(study, example, lines + _lines(named(study, names), unit, bool(changes))),
+        code=script(study, example, _lines(named(study, names), changes, prior, unit)),
     )
 
 
@@ -137,23 +130,17 @@ def _degraded(study: Study, names: Names, changes: tuple, *, progress: Progress)
     return study.degraded(*names, **dict(changes), progress=progress)
 
 
-@remembered(4)
-def _reweighed(study: Study, prior: tuple[float, ...]) -> Study:
-    return study.with_prior(prior)
-
-
 @remembered(8)
 def _confusion(study: Study, names: Names) -> Figure:
     return confusion_figure(study.channel(*names))
 
 
-def _curves(study: Study, rows: Rows, focus: str, unit: str, frame: tuple[float, float], progress: Progress) -> Figure:
+def _curves(study: Study, rows: Rows, focus: str, unit: str, frame: tuple[float, float]) -> Figure:
     chosen, names = rows[focus]
     lines = [exact_line(curve_of(chosen, names), focus, concept_of(study.names, names), chosen.floor(*names))]
     if chosen is not study:
         lines.append(exact_line(curve_of(study, names), "before the change", "guide", faint=True))
-    for place, (title, (_, each)) in enumerate(rows.items()):
-        progress(place / len(rows), "Working out the curves")
+    for title, (_, each) in rows.items():
         if title != focus:
             concept = concept_of(study.names, each) if len(rows) <= marks.MOST_LABELS or each[1:] else "impossible"
             lines.append(exact_line(curve_of(study, each), title, concept, faint=True))
@@ -179,9 +166,13 @@ def _causes(study: Study, names: Names) -> dict[str, Any]:
     return causes
 
 
-def _described(changes: dict[str, Any]) -> str:
+def _described(study: Study, changes: dict[str, Any], prior: tuple[float, ...], favoured: object) -> str:
     templates = {"noise": "noise of {:g}\u00a0σ", "rows": "{:,} rows"}
     parts = [template.format(changes[name]) for name, template in templates.items() if name in changes]
+    if prior:
+        place = _place(study, favoured)
+        moved = f"class {short(study.classes[place], 40)} as {percent(prior[place])} of the objects"
+        parts.append(moved if np.ptp(prior) else "equal priors")
     return f" ({', '.join(parts)})" if parts else ""
 
 
@@ -195,22 +186,17 @@ def _carried(study: Study, chosen: Study, names: Names, unit: str) -> str:
     )
 
 
-def _on_priors(study: Study, prior: tuple[float, ...], favoured: object) -> str:
-    if not prior:
-        return ""
-    if not np.ptp(prior):
-        return "The classes are now equally common. "
-    place = _place(study, favoured)
-    return f"Class {short(study.classes[place], 40)} is now {percent(prior[place])} of the objects. "
-
-
-def _lines(names: Names, unit: str, refitted: bool) -> list[str]:
+def _lines(names: Names, changes: dict[str, Any], prior: tuple[float, ...], unit: str) -> list[str]:
     """A refitted study has only the chosen sources, so it cannot draw them all."""
-    figures = [applied(f"bl.plots.{name}", "study", *names) for name in ("learning_curve", "confusion")]
-    if not refitted:
-        figures.append(applied("bl.plots.floors", "study", unit))
+    made = call("study.degraded", *names, **changes) if changes else "study"
+    made = call(f"{made}.with_prior", list(prior)) if prior else made
+    shown = "changed" if changes or prior else "study"
+    figures = [applied(f"bl.plots.{name}", shown, *names) for name in ("learning_curve", "confusion")]
+    if not changes:
+        figures.append(applied("bl.plots.floors", shown, unit))
     return [
-        *(f"print({call(f'study.{method}', *names)})" for method in ("floor", "information", "verdict")),
-        f"# See also bl.plots.curve({call('study.channel', *names)}), {', '.join(figures[:-1])}.",
+        *([f"changed = {made}"] if changes or prior else []),
+        *(f"print({call(f'{shown}.{method}', *names)})" for method in ("floor", "information", "verdict")),
+        f"# See also bl.plots.curve({call(f'{shown}.channel', *names)}), {', '.join(figures[:-1])}.",
         figures[-1],
     ]

@@ -41,8 +41,8 @@ def subject(study: Study, names: Names) -> str:
     return prose("{} and {}", prose(", ").join(first), last) if first else prose("{} alone", last)
 
 
-def floor_clause(study: Study, names: Names, concept: Concept, beaten: bool = False) -> str:
-    """The floor, worded as surely as its verdict allows. One that a classifier has `beaten` is never unavoidable."""
+def floor_clause(study: Study, names: Names, concept: Concept, doubted: bool = False) -> str:
+    """The floor, worded as surely as its verdict allows. One that a classifier makes `doubted` is never unavoidable."""
     scale = Scale.of(study)
     floor = study.floor(*names)
     truth = true_floor(study, names)
@@ -50,7 +50,7 @@ def floor_clause(study: Study, names: Names, concept: Concept, beaten: bool = Fa
         "unproven": "the least {noun} is at most {high} (estimated at {number}{known})",
         "question": "the least {noun} lies within {bold_span} (a question about the data is open{known})",
     }
-    if not beaten:
+    if not doubted:
         templates["data"] = "{article} {noun} of about {value} is unavoidable ({span}{known})"
     return prose(
         templates.get(study.verdict(*names).kind, "the least {noun} is estimated at {value} ({span}{known})"),

@@ -7,13 +7,14 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from boundlib.plots import marks, style
-from boundlib.plots.names import Names, concept_of, source_sets, ticks
+from boundlib.plots.names import Names, concept_of, short, source_sets, ticks
 from boundlib.plots.scales import SHARE, Scale, estimates, information
 from boundlib.plots.sources import true_floor
 from boundlib.plots.style import Columns, Concept, Figure, Json, in_unit
 from boundlib.study.study import Study
 
 MOST_LOOKS = 6
+_MOST_NAMED = 3
 
 
 def chain_figure(study: Study, steps: pd.DataFrame, unit: str) -> Figure:
@@ -97,9 +98,10 @@ def gains_figure(study: Study, steps: pd.DataFrame, products: Sequence[float], b
         traces.append(marks.truth(counts, truths))
     if len(steps) <= marks.MOST_LABELS:
         traces.append(marks.words(counts, steps["floor high"], map(scale.text, steps["floor"]), "top center"))
-    added = [style.escape(f"+ {name}") for name in ticks(steps.index, 14)]
-    x = style.axis("Source added", (0.6, len(study.names) + 0.4), tickvals=counts, ticktext=added, automargin=True)
-    return style.figure(traces, x | {"showgrid": False}, _floor_axis(study), table=table, showlegend=True)
+    x = style.axis("Number of sources", (0.6, len(study.names) + 0.4), tickvals=counts, showgrid=False)
+    if len(study.names) <= _MOST_NAMED:
+        x |= style.axis("Source added", ticktext=[style.escape(f"+ {name}") for name in ticks(steps.index, 14)])
+    return style.figure(traces, x, _floor_axis(study), table=table, showlegend=True)
 
 
 def gains(study: Study, *names: str) -> go.Figure:
@@ -133,7 +135,7 @@ def looks_figure(study: Study, found: Mapping[Names, Sequence[float]], chosen: i
     traces: list[Json] = []
     for title, (names, values) in zip(titles, found.items(), strict=True):
         concept = concept_of(study.names, names)
-        traces.append(_joined(values, title, concept, 2.6 if len(traces) == len(found) - 1 else 1.4))
+        traces.append(_joined(values, short(title, 16), concept, 2.6 if len(traces) == len(found) - 1 else 1.4))
     if chosen:
         ring = {"symbol": "circle-open", "size": 17, "color": style.INK, "line": {"width": 1.5}}
         place = [chosen], [values[chosen - 1]]
@@ -145,7 +147,7 @@ def looks_figure(study: Study, found: Mapping[Names, Sequence[float]], chosen: i
         "Looks": [count + 1 for values in found.values() for count in range(len(values))],
         **Scale.of(study).column("Floor", np.concatenate([*found.values()])),
     }
-    return style.figure(traces, x, _floor_axis(study), table=table, showlegend=True)
+    return style.figure(traces, x, _floor_axis(study), table=table, showlegend=True, legend={})
 
 
 def looks(study: Study, most: int = MOST_LOOKS) -> go.Figure:

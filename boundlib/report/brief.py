@@ -13,6 +13,7 @@ from boundlib.answers.purchases import Costs, purchases_of, purchases_view
 from boundlib.answers.subgroups import has_rows, highest_floors, subgroups_view
 from boundlib.answers.verdict import groups, judged_view, notes_of, size, task, verdict_of
 from boundlib.estimator.estimate import Estimate
+from boundlib.plots.names import short
 from boundlib.plots.style import Json, Table, plain
 from boundlib.plots.view import View, cell_text, columns_of
 from boundlib.study.redundancy import Redundancy
@@ -61,9 +62,7 @@ def _wrapped(text: str, mark: str = "") -> list[str]:
 
 
 def _aligned(table: Table) -> list[str]:
-    columns = [
-        [title, *(" ".join(cell_text(each).split())[:40] for each in cells)] for title, cells in columns_of(table)
-    ]
+    columns = [[title, *(short(cell_text(each), 40) for each in cells)] for title, cells in columns_of(table)]
     padded = [[cell.ljust(max(map(len, column))) for cell in column] for column in columns]
     return ["   ".join(row).rstrip() for row in zip(*padded, strict=True)]
 

@@ -76,7 +76,7 @@ def test_a_budget_buys_the_best_set_or_shows_the_cheapest_source(made, budget, c
 
 
 def test_a_budget_that_buys_nothing_says_so(made):
-    assert "A budget of 0.15 buys no source" in ensemble_view(made("simulated"), by_budget=True, budget=0.05).answer
+    assert "a budget of 0.15 buys no source" in ensemble_view(made("simulated"), by_budget=True, budget=0.05).answer
 
 
 def test_what_to_buy_follows_the_prices_and_leaves_a_useless_source(made):
