@@ -89,8 +89,9 @@ def distinct_texts(cells: pd.Series, decimal: str = ".", keep_na: bool = False) 
         names = [as_name(cell).replace(".", decimal) if isinstance(cell, float) else as_name(cell) for cell in found]
         places, found = pd.factorize(pd.Index(names, dtype=str))
         codes = np.append(places, -1)[codes]
-    lower = pc.utf8_lower(pa.array(found, pa.large_string()))
-    gaps = np.array(pc.is_in(lower, pa.array(GAPS, pa.large_string())), bool)
+    array = pa.array(found, pa.large_string())
+    gaps = np.array(pc.utf8_length(array)) <= max(map(len, GAPS))
+    gaps[gaps] = [is_gap(text) for text in array.filter(gaps).to_pylist()]
     if not gaps.any():
         return codes, found
     if keep_na or _are_codes(found[~gaps][:_TRIAL].tolist()):

@@ -27,7 +27,7 @@ _MARKER = re.compile(r"sep=.|```\w*|[|: ]*---[-|: ]*")  # Excel's hint, and the 
 _PREAMBLE = re.compile(
     r'\A([^"\n]*\n){0,10}[ ,;\t|]*\n(?=.*\n.*\n)|\A(#.*\n)+'
 )  # titles down to an empty row, or comments
-_WORD = re.compile(r"(?!true|false|inf|nan)[^\W\d]|$", re.IGNORECASE)
+_WORD = re.compile(r"(?!true|false|inf|nan)[^\W\d]|\d+[-/:]\d|$", re.IGNORECASE)
 _FIELD = re.compile(r'"[^"]*"|\S+')
 _SAMPLE_ROWS = 300
 _DIALECT_LINES = 50
@@ -119,7 +119,8 @@ def _dialect(data: bytes, separator: str | None) -> dict[str, Any]:
 def _has_stray_quotes(data: bytes, delimiter: str) -> bool:
     """True where a quotation mark would swallow lines that are whole rows. Only between tabs is that usual."""
     pattern = rf'(?m)^([^\n]*\x{{{ord(delimiter):x}}})?"([^"\n]|"")*$'
-    start = pc.find_substring_regex(data, pattern).as_py() if b'"' in data else -1
+    end = data.find(b"\n", data.rfind(b'"')) + 1 or len(data)  # often only the header is quoted
+    start = pc.find_substring_regex(data[:end], pattern).as_py() if b'"' in data else -1
     counts = {line.count(delimiter.encode()) for line in data[start:].split(b"\n") if line} if start >= 0 else set()
     stray = len(counts) == 1 and counts != {0}
     if stray and delimiter != "\t":

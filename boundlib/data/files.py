@@ -20,6 +20,7 @@ from boundlib.data.tables import Table, find_column
 from boundlib.errors import InputError, Option
 
 JOINS = ("row", "stack", "class")
+_TALLIES = ("count", "counts", "freq", "frequency")
 
 
 def load(
@@ -89,6 +90,10 @@ def load(
     found = {role: None if name is None else find_column(columns, name, f"the {role}") for role, name in stated.items()}
     label = _label(tables, columns, label, tuple(found.values()), kinds, notes)
     places = feature_columns(tables)
+    if count is None and (tallies := [name for name in columns if name.casefold() in _TALLIES]):
+        notes.append(
+            f"{quoted(tallies)} was not taken for how often each row occurred. If it is, name it as the count."
+        )
     choice = Choice(
         label,
         found["group"],

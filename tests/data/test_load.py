@@ -300,6 +300,7 @@ def test_a_count_repeats_its_row():
     data = load(file, count="n")
     assert (list(data.labels), data.rows_are) == (["yes"] * 3 + ["no"] * 3, "independent")
     assert data.sources["t"].to_dict("list") == {"plan": list("AAAABB")}
+    assert "name it as the count" in load(File("t.csv", file.data.replace(b",n\n", b",Freq\n"))).notes[-1]
     for spoilt, cause in (b"-1", "whole number"), (b"1e12", "limit of 10,000,000 rows"):
         with pytest.raises(InputError, match=cause):
             load(File("t.csv", file.data.replace(b"3", spoilt)), count="n")
