@@ -4,6 +4,7 @@ import numpy as np
 from scipy.stats import norm
 
 from boundlib.companions.rules import bayes_rule, threshold_rule
+from boundlib.course.lab import lab
 from boundlib.dashboard.controls import Slider, Steps
 from boundlib.dashboard.panel import Panel
 from boundlib.plots import style
@@ -85,4 +86,4 @@ def threshold_lab() -> Panel:
         "Cracks are rare": {"cracked": 0.01, "distance": 2},
         "Cracks are dangerous": {"cracked": 0.1, "distance": 2, "miss": 10},
     }
-    return Panel(threshold_view, controls, scenarios=scenarios, name="gauge")
+    return lab("gauge", threshold_view, controls, scenarios)

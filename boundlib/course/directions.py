@@ -9,6 +9,7 @@ from boundlib.companions.directions import held_out_mistakes
 from boundlib.companions.rows import labelled_rows
 from boundlib.companions.separability import Separability, separability
 from boundlib.course.clouds import cloud_figure
+from boundlib.course.lab import lab
 from boundlib.dashboard.controls import Choice, Slider
 from boundlib.dashboard.panel import Panel
 from boundlib.data.examples import example
@@ -76,7 +77,7 @@ def directions_view(data: str, kept: int) -> View:
 
 def directions_lab() -> Panel:
     controls = [Choice("data", "Data", "small-digits", DATA), Slider("kept", "Features kept", 3, 1, 9)]
-    return Panel(directions_view, controls, name="directions")
+    return lab("directions", directions_view, controls)
 
 
 def outlier_view(far: float) -> View:
@@ -108,4 +109,4 @@ def outlier_view(far: float) -> View:
 
 
 def outlier_lab() -> Panel:
-    return Panel(outlier_view, [Slider("far", "Distance to C", 2, 2, 18)], name="far")
+    return lab("far", outlier_view, [Slider("far", "Distance to C", 2, 2, 18)])

@@ -6,6 +6,7 @@ import numpy as np
 from scipy.special import ndtr
 
 from boundlib.course.clouds import cloud_figure
+from boundlib.course.lab import lab
 from boundlib.dashboard.controls import Slider
 from boundlib.dashboard.panel import Panel
 from boundlib.plots import style
@@ -60,4 +61,4 @@ def pair_lab() -> Panel:
         "Nearly a copy": {"correlation": 0.99},
         "Useless alone": {"second": 0, "correlation": 0.9},
     }
-    return Panel(pair_view, controls, scenarios=scenarios, name="pair")
+    return lab("pair", pair_view, controls, scenarios)

@@ -4,6 +4,7 @@ import math
 
 import numpy as np
 
+from boundlib.course.lab import lab
 from boundlib.dashboard.controls import Slider
 from boundlib.dashboard.panel import Panel
 from boundlib.plots import style
@@ -79,4 +80,4 @@ def witness_lab() -> Panel:
         "Two suspects": {"suspects": 2},
         "A crowd": {"suspects": 32, "told": 0.4},
     }
-    return Panel(witness_view, controls, scenarios=scenarios, name="witnesses")
+    return lab("witnesses", witness_view, controls, scenarios)

@@ -9,6 +9,7 @@ from scipy.special import ndtr
 
 from boundlib.companions.linear import exact_fit_filter, linear_discriminant
 from boundlib.course.clouds import cloud_figure
+from boundlib.course.lab import lab
 from boundlib.dashboard.controls import Button, Choice, Steps
 from boundlib.dashboard.panel import Panel
 from boundlib.plots import style
@@ -106,4 +107,4 @@ def contest_lab() -> Panel:
         "Typos": {"world": "typos", "learner": "filter"},
         "A ring": {"world": "ring", "learner": "plug-in"},
     }
-    return Panel(contest_view, controls, scenarios=scenarios, name="contest")
+    return lab("contest", contest_view, controls, scenarios)

@@ -6,6 +6,7 @@ import numpy as np
 
 from boundlib.companions.sample_size import sample_size, vc_sample_size
 from boundlib.companions.tube import RiskTube, risk_tube
+from boundlib.course.lab import lab
 from boundlib.dashboard.controls import Button, Slider, Steps
 from boundlib.dashboard.panel import Panel
 from boundlib.plots import style
@@ -84,7 +85,7 @@ def tube_lab() -> Panel:
         "What the theorem asks": {"rules": 1000, "rows": 94},
         "No rule is perfect": {"rules": 1000, "rows": 94, "noise": 0.2},
     }
-    return Panel(tube_view, controls, scenarios=scenarios, name="tube")
+    return lab("tube", tube_view, controls, scenarios)
 
 
 def budget_view(digits: int, error: float, risk: float, dimension: int) -> View:
@@ -121,4 +122,4 @@ def budget_lab() -> Panel:
         Slider("risk", "Chance of being fooled η", 0.05, 0.01, 0.3, 0.01, "%"),
         Slider("dimension", "VC dimension", 3, 1, 100),
     ]
-    return Panel(budget_view, controls, name="budget")
+    return lab("budget", budget_view, controls)

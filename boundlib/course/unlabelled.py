@@ -5,12 +5,14 @@ from scipy.special import ndtr
 
 from boundlib.companions.unlabelled import FoundClasses, find_classes
 from boundlib.course.clouds import cloud_figure
+from boundlib.course.lab import lab
 from boundlib.dashboard.controls import Button, Choice, Slider, Steps
 from boundlib.dashboard.panel import Panel
 from boundlib.data.dataset import Progress
 from boundlib.plots import style
 from boundlib.plots.style import percent
 from boundlib.plots.view import View, prose, strong
+from boundlib.workers import silent
 
 
 def draw_classes(classes: int, distance: float, count: int, shape: str, seed: int) -> np.ndarray:
@@ -24,7 +26,7 @@ def draw_classes(classes: int, distance: float, count: int, shape: str, seed: in
     return noise + radius * np.column_stack([np.cos(angles), np.sin(angles)])
 
 
-def count_view(classes: int, distance: float, count: int, shape: str, seed: int, progress: Progress) -> View:
+def count_view(classes: int, distance: float, count: int, shape: str, seed: int, progress: Progress = silent) -> View:
     rows = draw_classes(classes, distance, count, shape, seed)
     found = find_classes(rows, max_classes=6, progress=progress)
     verdict = "right" if found.count == classes else f"wrong: the rows came from {classes}"
@@ -43,7 +45,7 @@ def count_view(classes: int, distance: float, count: int, shape: str, seed: int,
         notes=found.notes,
         code="import boundlib as bl\nfrom boundlib.course.unlabelled import draw_classes\n\n"
         f"rows = draw_classes({classes}, {distance}, {count}, {shape!r}, seed={seed})\n"
-        "bl.find_classes(rows, max_classes=6)",
+        "print(bl.find_classes(rows, max_classes=6))",
     )
 
 
@@ -74,4 +76,4 @@ def count_lab() -> Panel:
         "One class": {"classes": 1},
         "One skewed class": {"classes": 1, "shape": "skewed", "count": 500},
     }
-    return Panel(count_view, controls, scenarios=scenarios, name="count")
+    return lab("count", count_view, controls, scenarios)

@@ -12,18 +12,18 @@ if TYPE_CHECKING:
 COSTS = {cost: f"× {cost}" for cost in (1, 2, 3, 5, 10, 20, 30, 50, 100, 200)}
 
 
-def measure_controls(study: Any) -> list[Control]:
+def measure_controls(study: "Study") -> list[Control]:
     """A miss is a row of the chosen class, at first the rarest, that is taken for any other."""
     kinds = {
-        "plain": "Plain error" if getattr(study, "measure", None) is None or study.measure.plain else "As analysed"
+        "plain": "Plain error" if study.measure.plain else "As analysed"
     }
     kinds |= {"equal": "Equal priors", "cost": "Cost of a miss"}
     classes = [str(each) for each in study.classes]
     costly = {"kind": ["cost"]}
     return [
         Choice("kind", "Measure", "plain", kinds),
-        Choice("missed", "Missing", classes[study.channel().prior.argmin()], classes, when=costly),
-        Steps("cost", "Cost of a miss", 10, COSTS, when=costly),
+        Choice("missed", "A missed", classes[study.measure.shares.argmin()], classes, when=costly),
+        Steps("cost", "costs", 10, COSTS, when=costly),
     ]
 
 
@@ -34,12 +34,10 @@ def with_measure(study: "Study", moved: Mapping[str, Any]) -> "Study":
 
 
 @lru_cache(maxsize=len(COSTS))
-def _measured(study: Any, kind: str, missed: str, cost: int) -> "Study":
+def _measured(study: "Study", kind: str, missed: str, cost: int) -> "Study":
     """Cached, so that every section gets the same object, and what one works out serves the others."""
     if kind == "plain":
         return study
     if kind == "equal":
         return study.with_prior("equal")
-    classes = [str(each) for each in study.classes]
-    loss = [[0 if said == true else cost if true == missed else 1 for said in classes] for true in classes]
-    return study.with_loss(loss)
+    return study.with_loss({each: cost for each in study.classes if str(each) == missed})

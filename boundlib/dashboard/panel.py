@@ -125,6 +125,7 @@ class Panel(Part):
         """Move controls from Python. Until the panel is first shown, this sets how it opens."""
         if not self._in_browser:
             self._opening = self._opening | self._taken(settings)
+            self._moved = {name: value for name, value in self._moved.items() if name not in settings}
             settings = self.state.linked(self.heading["name"])
         self._move(settings)
         return self

@@ -123,7 +123,7 @@ class Dashboard(ipywidgets.VBox):
             plan = _LIGHT.get(plan) or getattr(slow_import(f"dashboard.{plan}"), f"{plan}_section")
         section = plan(self.state) if callable(plan) else plan
         for panel in panels(section):
-            if panel.state.study is None:
+            if panel.state is not self.state and panel.state.study is None:
                 panel.join(self.state)
         section.layout.display = "none"
         self.sections[key] = section

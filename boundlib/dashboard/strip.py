@@ -109,7 +109,7 @@ class Questions(Part):
         self._describe()
 
     def _describe(self, _change: object = None) -> None:
-        questions = () if self.state.study is None else getattr(self.state.study, "questions", ())
+        questions = () if self.state.study is None else self.state.study.questions
         self.questions = [{"text": each.text, "answers": list(each.answers)} for each in questions]
 
     def _on_answer(self, place: int, answer: str) -> None:
@@ -141,4 +141,7 @@ class ReportButton(Part):
         state = self.state
         if state.study is None:
             raise InputError("there is no data yet; choose some, or wait for its analysis")
-        return slow_import("report").report_html(state.measured(), state.classifiers, state.unit, progress)
+        by = state.settings.get("subgroups", {}).get("by")
+        costs = state.settings.get("ensemble", {}).get("costs")
+        write = slow_import("report").report_html
+        return write(state.measured(), state.classifiers, state.unit, progress, by=by, costs=costs)

@@ -20,6 +20,7 @@ from boundlib.data.dataset import Progress
 from boundlib.data.delimited import Reading
 from boundlib.data.files import load
 from boundlib.data.formats import File, read_tables
+from boundlib.data.readers import FORMATS
 from boundlib.plots.style import Json
 from boundlib.study.analysis import analyze
 from boundlib.study.study import Study
@@ -31,7 +32,7 @@ class Upload(Drop):
     """The drop zone and the form. Files stay until they are removed, and failed work leaves the study as it is."""
 
     _esm = web("common.js", "drop.js", "columns.js", "upload.js")
-    words = traitlets.Dict({"titles": TITLES, "menus": MENUS, "formats": "CSV, TSV, Excel, Parquet or NumPy"}).tag(
+    words = traitlets.Dict({"titles": TITLES, "menus": MENUS, "formats": FORMATS}).tag(
         sync=True
     )
     names = traitlets.List[str]().tag(sync=True)
@@ -65,16 +66,14 @@ class Upload(Drop):
     def _on_change(self) -> None:
         self.changed = True
 
-    def _on_analyse(self, choices: Json, analysis: Json) -> None:
+    def _on_analyse(self, choices: Json, embed: bool, rows_are: str) -> None:
         files = list(self.files)
         options = self._options() | {name: value for name, value in choices.items() if value}
-        stated = {name: analysis[name] for name in ("rows_are",) if analysis.get(name)}
-        stated |= {"embed": True} if analysis.get("embed") else {}  # never a model or a folder that a browser names
         predictions = Uploaded({} if self.state.example else self.state.classifiers)
 
         def work(progress: Progress) -> tuple[Study, Uploaded]:
             data = load(files, **options, progress=progress)
-            study = analyze(data, **stated, progress=progress)
+            study = analyze(data, embed=bool(embed), rows_are=rows_are or None, progress=progress)
             return study, predictions.read_again(study, progress)
 
         self._worker.start(work, self._use, "Preparing the data")

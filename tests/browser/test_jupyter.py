@@ -34,7 +34,7 @@ def test_the_dashboard_draws_and_frees_its_kernel(visit, jupyter):
             return len(json.load(response))
 
     page = visit(f"{jupyter}voila/render/notebooks/dashboard.ipynb?token=secret&theory.channel=noiseless")
-    expect(page.locator(".bl-answer")).to_contain_text("All three curves coincide")
+    expect(page.locator(".bl-answer:visible")).to_contain_text("All three curves coincide")
     settle(page)
     assert kernels() == 1
     leave(page)

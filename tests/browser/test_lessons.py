@@ -14,6 +14,7 @@ def test_a_student_works_through_a_lesson_from_a_teachers_link(visit):
     expect(outcome).to_be_hidden()
     page.get_by_text("Explore the figure").click()
     expect(outcome).to_contain_text("The answer is")
+    expect(page.get_by_role("button", name="About 31")).to_be_disabled()
 
     before = figures(page)
     page.get_by_role("button", name="The puzzle").click()
@@ -31,3 +32,18 @@ def test_a_student_works_through_a_lesson_from_a_teachers_link(visit):
     expect(solution).to_be_hidden()
     page.get_by_text("Answer", exact=True).first.click()
     expect(solution).to_be_visible()
+
+
+def test_a_link_restores_both_figures_of_a_lesson_and_its_unit(visit):
+    page = visit("lessons/4-ensembles.ipynb")
+    settle(page)
+    page.get_by_role("button", name="All the sources").click()
+    page.get_by_role("button", name="nats").first.click()
+    page.get_by_role("button", name="Useless alone").click()
+    page.wait_for_url(lambda url: all(key in url for key in ("ensemble.sources", "unit=nats", "pair.second")))
+    settle(page)
+    student = visit(page.url)
+    for at, answer in enumerate(page.locator(".bl-answer").all_text_contents()):
+        expect(student.locator(".bl-answer").nth(at)).to_have_text(answer)
+    settle(student)
+    assert figures(student) == figures(page)

@@ -1,11 +1,14 @@
 """The page as a visitor meets it, in real Voila."""
 
+import re
 from pathlib import Path
+from urllib.parse import urljoin
 
 import pytest
 from playwright.sync_api import expect
 
 from benchmarks.visitor import figures, go_to, settle
+from boundlib.dashboard.examples import example_study
 
 
 def saved(page, button):
@@ -51,7 +54,9 @@ MARKS_AFTER_ONE_FRAME_AND_AT_REST = """async (input) => {
 }"""
 
 
-@pytest.mark.parametrize(("address", "slider"), [("", "spread"), ("lessons/1-bayes-error.ipynb", "threshold")])
+@pytest.mark.parametrize(
+    ("address", "slider"), [("?section=theory", "spread"), ("lessons/1-bayes-error.ipynb", "threshold")]
+)
 def test_the_frame_after_a_move_shows_what_a_full_redraw_does(visit, address, slider):
     page = visit(address)
     settle(page)
@@ -63,15 +68,57 @@ def test_the_frame_after_a_move_shows_what_a_full_redraw_does(visit, address, sl
 
 def test_a_link_opens_a_section_at_its_settings(visit):
     page = visit("?unit=nats&theory.channel=symmetric&theory.classes=2&theory.noise=0.1&theory.imbalance=oops")
-    expect(page.locator(".bl-answer")).to_contain_text("0.37 nats")
+    expect(page.locator(".bl-answer:visible")).to_contain_text("0.37 nats")
     expect(page.get_by_role("button", name="A noisy coin")).to_have_attribute("aria-pressed", "true")
 
     page.locator("input[name=noise]").fill("0.25")
     settle(page)
-    page.get_by_text("Link to this view").click()
+    page.locator("[data-name=theory]").get_by_text("Link to this view").click()
     link = page.locator(".bl-fold[open] pre")
     expect(link).to_contain_text("theory.noise=0.25")
-    expect(visit(link.inner_text()).locator(".bl-answer")).to_contain_text("less than 25.0 %")
+    assert link.inner_text() == page.url
+    expect(visit(page.url).locator(".bl-answer:visible")).to_contain_text("less than 25.0 %")
+
+    page.get_by_role("button", name="Overlapping classes").click()
+    page.locator(".bl-header").get_by_text("bits").click()
+    page.wait_for_url("**/?section=theory")
+    page.reload()
+    expect(page.get_by_role("button", name="Overlapping classes")).to_have_attribute("aria-pressed", "true")
+
+
+def test_the_first_screen_leads_everywhere_and_a_phone_shows_the_answer_first(visit):
+    page = visit(viewport={"width": 390, "height": 844})
+    settle(page)
+    ways = {"Bring your own data": "on your data?", "Take the lessons": "A short course", "theory check": "given error"}
+    for way, heading in ways.items():
+        go_to(page, "Start")
+        page.locator(".bl-ways").get_by_role("link", name=way).click()
+        expect(page.locator(".bl-page h2:visible").first).to_contain_text(heading)
+    settle(page)
+    answer, controls = (page.locator(f"{part}:visible").bounding_box() for part in (".bl-answer", ".bl-side"))
+    assert answer["y"] + answer["height"] <= min(controls["y"], 844)
+    page.goto(urljoin(page.url, "lessons/8-directions.ipynb"))
+    settle(page)
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_the_cost_of_a_miss_moves_every_section_and_goes_into_the_link_and_the_report(visit):
+    page = visit("?section=sources&example=iris")
+    answer = page.locator(".bl-answer:visible")
+    settle(page)
+    plain = answer.inner_text()
+    page.locator("select[name=kind]").select_option(label="Cost of a miss")
+    page.locator("select[name=missed]").select_option(label="virginica")
+    page.locator("input[name=cost]").press("ArrowRight")
+    page.wait_for_url(re.compile(r"measure\.cost=20"))
+    costly = example_study("iris").with_loss([[0, 1, 1], [1, 0, 1], [20, 20, 0]])
+    floor = costly.floor().show(costly.floor().value)
+    go_to(page, "Ensemble gain")
+    expect(answer).to_contain_text(floor)
+    expect(visit(page.url).locator(".bl-answer:visible")).to_contain_text(floor)
+    go_to(page, "Per-source bounds")
+    expect(answer).not_to_have_text(plain, use_inner_text=True)
+    assert f"loss={costly.options['loss']}" in saved(page, page.get_by_text("Download report")).decode()
 
 
 def test_examples_and_units_reach_every_section(visit):
@@ -91,12 +138,12 @@ def test_examples_and_units_reach_every_section(visit):
 
 
 def test_exports_errors_and_resizing(visit):
-    page = visit()
+    page = visit("?section=theory")
     settle(page)
     card = page.locator(".bl-card", has_text="Information against error")
     assert saved(page, card.get_by_text("SVG")).startswith(b"<svg")
     assert saved(page, card.get_by_text("PNG")).startswith(b"\x89PNG")
-    assert b"\nExact curve,0.158" in saved(page, card.get_by_text("CSV"))
+    assert b"\nExact curve,15.8" in saved(page, card.get_by_text("CSV"))
     assert (
         page.evaluate("performance.getEntriesByType('resource').filter((each) => /plotly/.test(each.name)).length") == 1
     )
@@ -112,7 +159,7 @@ def test_exports_errors_and_resizing(visit):
 
     page.set_viewport_size({"width": 768, "height": 1024})
     page.wait_for_function(
-        "[...document.querySelectorAll('.bl-plot')].every((plot) => plot.layout.width === plot.clientWidth)"
+        "[...document.querySelectorAll('[data-name=theory] .bl-plot')].every((p) => p.layout.width === p.clientWidth)"
     )
     assert page.evaluate("document.documentElement.scrollWidth") <= 768
 

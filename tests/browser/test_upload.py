@@ -138,3 +138,65 @@ def test_failures_leave_the_last_result_and_the_next_upload_works(visit, files, 
     expect(page.locator(".bl-file")).to_contain_text("24 pictures")
     analyse(page)
     expect(page.locator(".bl-result .bl-tables")).to_contain_text("pictures")
+
+
+def test_the_form_forgets_nothing(visit, tmp_path):
+    rng = np.random.default_rng(0)
+    for name in ("first.csv", "second.csv"):
+        table = pd.DataFrame(rng.normal(np.arange(90)[:, None] % 2, size=(90, 2)), columns=["CRP, mg/l", "Temp, C"])
+        table.round(3).assign(patient_id=rng.permutation(10**5)[:90], ill=["no", "yes"] * 45).to_csv(
+            tmp_path / name, index=False
+        )
+    (tmp_path / "model.csv").write_text("guess\n" + "no\n" * 180)
+    page = visit("?section=upload")
+    page.locator(DATA).set_input_files(tmp_path / "first.csv")
+    page.locator("select[name=label]").select_option("ill")
+    page.get_by_text("By first word").click()
+    expect(page.get_by_label("Source of patient_id")).to_have_value("")
+    page.get_by_label("Source of Temp, C").fill("bedside")
+    page.locator(DATA).set_input_files(tmp_path / "second.csv")
+    page.locator("select[name=join]").select_option("stack")
+    expect(page.locator(".bl-file")).to_contain_text(["180 rows"])
+    expect(page.locator("select[name=label]")).to_have_value("ill")
+    expect(page.get_by_label("Source of Temp, C")).to_have_value("bedside")
+    analyse(page)
+    page.locator(PREDICTIONS).set_input_files(tmp_path / "model.csv")
+    tables = page.locator(".bl-result .bl-tables")
+    expect(tables).to_contain_text("50.0")
+
+    page.get_by_label("Source of CRP, mg/l").fill("blood")
+    expect(page.locator(".bl-earlier")).to_be_visible()
+    page.get_by_role("button", name="Analyse").click()
+    expect(tables).to_contain_text("blood")
+    go_to(page, "Ensemble gain")
+    page.locator("select[name=example]").select_option("iris")
+    expect(page.locator(".bl-size")).to_contain_text("150 rows")
+    go_to(page, "Your data")
+    expect(tables).to_be_visible()
+    expect(page.locator(".bl-result .bl-uploaded")).to_contain_text("model")
+    assert page.locator("[data-unsaved]").count()
+
+
+def test_one_click_answers_a_question_and_the_form_keeps_the_answer(visit, tmp_path):
+    """Each code has one label and the rest is noise, so all depends on whether a code names a patient."""
+    rng = np.random.default_rng(0)
+    codes = rng.integers(40, size=600)
+    table = pd.DataFrame(rng.normal(size=(600, 2)).round(3), columns=["a", "b"])
+    table = table.assign(code=[f"K{code}" for code in codes], label=np.array(["no", "yes"])[codes % 2])
+    table.to_csv(tmp_path / "ward.csv", index=False)
+    study = bl.analyze(bl.load(tmp_path / "ward.csv"))
+    (question,) = study.questions
+    answer, keywords = next(each for each in question.answers.items() if each[1].get("groups"))
+    settled = bl.analyze(study.data, **keywords).verdict()
+
+    page = visit("?section=upload")
+    page.locator(DATA).set_input_files(tmp_path / "ward.csv")
+    analyse(page)
+    doubts, verdict = page.locator(".bl-doubts:visible"), page.locator(".bl-result .bl-answer")
+    expect(doubts).to_contain_text(question.text)
+    expect(doubts.locator(".bl-button")).to_have_text(list(question.answers))
+    assert "unavoidable" not in page.locator(".bl-result").inner_text()
+    doubts.get_by_role("button", name=answer).click()
+    expect(doubts).to_have_count(0)
+    expect(verdict).to_contain_text(settled.detail, ignore_case=True)
+    expect(page.locator("select[name=group]")).to_have_value("code")

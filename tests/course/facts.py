@@ -54,6 +54,12 @@ def no_labels():
     return [norm.cdf(1), *shares, shares @ lengths / shares.sum()]
 
 
+def rare_classes():
+    ill, healthy = 1000 / 50, 1000 * 49 / 50
+    missed, alarms = 0.1 * ill, 0.05 * healthy
+    return [healthy, alarms, 20 * ill, 20 * missed + alarms, (missed + alarms) / 1000, 1 / 50, 1 + 20, 1 / 2]
+
+
 FACTS = {
     1: bayes,
     2: information,
@@ -64,6 +70,7 @@ FACTS = {
     7: lambda: [(2**2 + 1**2) / 2],
     8: directions,
     9: no_labels,
+    10: rare_classes,
 }
 GIVEN = {
     1: [0.5, 100, 45, 0.02],
@@ -75,6 +82,7 @@ GIVEN = {
     7: [200, 1, 2011, 1.5, 60, 99],
     8: [0.1, 0.04],
     9: [200, 0.5, 99, 100, 0.05, 0.95, 2.5, 1.5, 1000],
+    10: [50, 0.9, 0.05, 1000],
 }
 """Numbers that a lesson chooses, and does not claim."""
 
@@ -118,5 +126,6 @@ READINGS = [
         r"2 classes, which is right.* floor is [5-7]\.\d %\. The true floor is 6\.7",
     ),
     (9, 0, {"classes": 1, "shape": "skewed", "count": 500}, r"[2-6] classes, which is wrong"),
+    (10, 0, {"odds": 21}, r"misses 1\d of the 113 who are ill.* “nobody is ill” 2,260"),
 ]
 """The lesson, the place of the figure in it, settings, and what the figure must then say."""

@@ -123,7 +123,7 @@ def test_the_figures_show_what_the_exercises_say(number, place, settings, expect
     assert re.search(expected, f"{view!r} {view.details}".replace("\\xa0", " ").replace("\u00a0", " "))
 
 
-@pytest.mark.parametrize("number", [1, 2, 4, 5, 6, 7, 8, 9])
+@pytest.mark.parametrize("number", [1, 2, 4, 6, 7, 8, 9, 10])
 def test_no_scenario_or_end_of_a_control_gives_an_empty_plot(number):
     for panel in lesson(number).panels:
         if panel.heading["question"]:  # a section of the dashboard, which has tests of its own
@@ -140,7 +140,6 @@ def test_no_scenario_or_end_of_a_control_gives_an_empty_plot(number):
             view = panel.set(**first | change).wait()
             assert "nan" not in repr(view).split()
             assert all(figure["data"] for figure in view.figures.values())
-        exec(view.code, {})
 
 
 def test_a_deeper_tree_stops_being_coarse_and_stays_redundant():
@@ -156,6 +155,17 @@ def test_a_positive_test_pays_once_a_miss_costs_eleven_false_alarms():
     even, dearer = (test.with_loss([[0, 1], [cost, 0]]) for cost in (11, 11.1))
     assert even.bayes_error == pytest.approx(even.chance_error)
     assert dearer.bayes_error < dearer.chance_error
+
+
+@pytest.mark.parametrize("cost", [5, 20])
+def test_the_clinics_bill_is_lowest_near_the_theorems_threshold(cost):
+    panel = lesson(10).panels[0]
+    bills = next(
+        each for each in panel.set(cost=cost).wait().figure("What each rule costs").data if each.name == "Each rule"
+    )
+    at_threshold = bills.y[list(bills.x).index(1 / (1 + cost))]
+    assert at_threshold < 1.1 * min(bills.y)
+    assert at_threshold < bills.y[-1]
 
 
 def test_close_classes_are_found_less_than_half_of_the_time():

@@ -4,16 +4,17 @@ import json
 import threading
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
-from boundlib import InputError, noiseless
+from boundlib import InputError
 from boundlib.dashboard import Dashboard, Panel, Slider, State, lessons_section, strip
 from boundlib.dashboard.fold import Fold
 from boundlib.plots.view import View
 
 
 def study_of(name):
-    known = {"channel": lambda: noiseless(2), "measure": SimpleNamespace(plain=True), "questions": ()}
+    known = {"measure": SimpleNamespace(plain=True, shares=np.ones(2)), "questions": ()}
     return SimpleNamespace(names=["a"], rows=9, classes=[0, 1], data=SimpleNamespace(name=name, credit=""), **known)
 
 

@@ -36,7 +36,7 @@ def do(widget, what, **message):
 
 
 def analyse(widget, **choices):
-    do(widget, "analyse", choices={"label": "label", "group": ""} | choices, analysis={"embed": False, "rows_are": ""})
+    do(widget, "analyse", choices={"label": "label", "group": ""} | choices, embed=False, rows_are="")
 
 
 def analysed(state):

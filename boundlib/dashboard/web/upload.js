@@ -72,7 +72,7 @@ function choices(model, form, chosen) {
 
   function analyse() {
     const roles = Object.fromEntries(Object.keys(ROLES).map((role) => [role, picked(role)]));
-    model.send({ do: "analyse", choices: { ...roles, keep: kept(), ...list.answer() }, analysis: { embed: chosen.embed, rows_are: chosen.rows_are } });
+    model.send({ do: "analyse", choices: { ...roles, keep: kept(), ...list.answer() }, embed: chosen.embed, rows_are: chosen.rows_are });
   }
   list.draw();
   showKept();
