@@ -43,16 +43,6 @@ $(BIN)/pip:
 	$(BIN)/pip install --disable-pip-version-check --editable .
 	touch $@
 
-.venv/.lab .venv/.test .venv/.# A new user's first steps, on the lowest versions that pyproject.toml allows.
-lowest: .venv/.test
-	$(BIN)/uv venv --quiet --clear --python $(BIN)/python .venv/lowest
-	$(BIN)/uv pip install --quiet --python .venv/lowest --resolution lowest-direct --editable .
-	$(BIN)/uv pip install --quiet --python .venv/lowest playwright pytest
-	.venv/lowest/bin/python -m pytest .ci/first_run.py $(ARGS)
-
-binder: .venv/.test
-	$(BIN)/python -m binder.rehearse $(ARGS)
-
-benchmark: .venv/.%: pyproject.toml | $(BIN)/pip
+.venv/.lab .venv/.test .venv/.benchmark: .venv/.%: pyproject.toml | $(BIN)/pip
 	$(BIN)/pip install --disable-pip-version-check --editable ".[$*]"
 	touch $@ .venv/.run
