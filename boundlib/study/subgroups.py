@@ -122,6 +122,7 @@ class WhereQuestions(Core):
         codes, titles = pd.factorize(_subgroups(self._per_row(values, "the subgroups", names)))
         best = self._incurred(names)
         kept = kept_shares(self.floor(*names), self.reached(*names))
+        unproven = (1 - kept.of_low) * self.reached(*names).low * len(codes)
         if classifier is not None:
             judged = self._judge(classifier, None, self._named(names), silent)
             own = self.measure.incurred(labels, judged.predictions.decisions)
@@ -134,9 +135,9 @@ class WhereQuestions(Core):
                 mean = self.measure.mean(best[rows], inner)
                 reached = Estimate(mean.value / weight, mean.low / weight, mean.high / weight, mean.unit)
                 reached = reached.within(0, 1 if self.measure.loss is None else self.measure.loss.max())
-                # What is still to be learnt may lie mostly in a small subgroup, as the models saw less of it.
-                proven = max(1 - (1 - kept.of_low) * np.sqrt(len(codes) / len(rows)), 0)
-                floor = Estimate(kept.value * reached.value, proven * reached.low, reached.high, mean.unit)
+                # All that is still to be learnt may lie in this one subgroup.
+                low = min(reached.low - unproven / (weight * len(rows)), kept.value * reached.value)
+                floor = Estimate(kept.value * reached.value, low, reached.high, mean.unit).within(0)
                 row |= cells("floor", floor) | {"reached": reached.value}
                 if classifier is not None:
                     behind = difference(own[rows] / weight, best[rows] / weight, inner, mean.unit)
