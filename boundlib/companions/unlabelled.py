@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from scipy.cluster.vq import kmeans, vq
+from sklearn import config_context
 from sklearn.mixture import GaussianMixture
 from threadpoolctl import threadpool_limits
 
@@ -105,7 +106,8 @@ def find_classes(
 
     fit = _mixture(sample, np.zeros(len(sample), int))
     tests, simulated = [], []
-    with threadpool_limits(1):  # the matrices are tiny, and threads only wait for each other
+    # The matrices are tiny: threads would only wait for each other, and checks would take most of the time.
+    with threadpool_limits(1), config_context(assume_finite=True, skip_parameter_validation=True):
         for count in range(1, most):
             (progress or silent)((count - 1) / (most - 1), f"Testing {count} against {count + 1} classes")
             larger, statistic = _one_more(sample, fit, rng)
@@ -150,15 +152,16 @@ def _usable_columns(rows: np.ndarray) -> tuple[np.ndarray, list[str]]:
     return standard @ axes, notes
 
 
-def _mixture(rows: np.ndarray, start: np.ndarray, count: int = 1) -> GaussianMixture:
+def _mixture(rows: np.ndarray, start: np.ndarray, count: int = 1, tolerance: float = _FINE) -> GaussianMixture:
     """`count` Gaussians with one covariance, fitted by EM from a class for each row."""
     members = np.eye(count)[start] + 1e-9
     means = members.T @ rows / members.sum(axis=0)[:, None]
     residuals = rows - means[start]
     precision = np.linalg.inv(residuals.T @ residuals / len(rows) + _RIDGE * np.eye(rows.shape[1]))
     first = {"weights_init": members.sum(axis=0) / members.sum(), "means_init": means}
-    mixture = GaussianMixture(count, covariance_type="tied", tol=_ROUGH, max_iter=10_000, warm_start=True, **first)
-    return mixture.set_params(precisions_init=(precision + precision.T) / 2, reg_covar=_RIDGE).fit(rows)
+    options = {"tol": tolerance, "reg_covar": _RIDGE, "max_iter": 10_000, "warm_start": True}
+    symmetric = (precision + precision.T) / 2
+    return GaussianMixture(count, covariance_type="tied", precisions_init=symmetric, **first, **options).fit(rows)
 
 
 def _one_more(rows: np.ndarray, fit: GaussianMixture, rng: np.random.Generator) -> tuple[GaussianMixture, float]:
@@ -177,7 +180,7 @@ def _one_more(rows: np.ndarray, fit: GaussianMixture, rng: np.random.Generator) 
     humps = (fourth / second**2 - third**2 / second**3 - 3) * np.sqrt(sizes)
     for halved in np.argsort(humps.min(axis=1))[:_HALVED]:
         starts.append(np.where((classes == halved) & (residuals[:, humps[halved].argmin()] > 0), count - 1, classes))
-    best = max((_mixture(rows, start, count) for start in starts), key=lambda mixture: mixture.lower_bound_)
+    best = max((_mixture(rows, start, count, _ROUGH) for start in starts), key=lambda mixture: mixture.lower_bound_)
     best.set_params(tol=_FINE).fit(rows)
     return best, max(2 * len(rows) * (best.score(rows) - fit.score(rows)), 0.0)
 
@@ -189,7 +192,7 @@ def _bootstrap(
     reached, statistics = 0, []
     for draw in range(1, math.ceil(_EXCEEDANCES / level)):
         rows, classes = fit.set_params(random_state=rng.integers(2**32)).sample(size)
-        null = _mixture(rows, classes, fit.n_components).set_params(tol=_FINE).fit(rows)
+        null = _mixture(rows, classes, fit.n_components)
         statistics.append(_one_more(rows, null, rng)[1])
         reached += statistics[-1] >= statistic
         if reached == _EXCEEDANCES:
