@@ -16,7 +16,7 @@ function follow(model, trait, update) {
 
 // Put a widget's root in its place. Keys pressed in it are its own, and not JupyterLab's shortcuts.
 function place(el, root) {
-  root.dataset.lmSuppressShortcuts = "true";
+  root.addEventListener("focusin", ({ target }) => (target.dataset.lmSuppressShortcuts = "true"));
   el.append(root);
   return root;
 }

@@ -104,7 +104,7 @@ async function render({ model, el }) {
   open(model);
   const watcher = new ResizeObserver(() => {
     const visible = root.clientWidth > 0;
-    if (visible !== root.wasVisible) model.send({ do: "visible", visible: (root.wasVisible = visible) });
+    if (root.isConnected && visible !== root.wasVisible) model.send({ do: "visible", visible: (root.wasVisible = visible) });
   });
   watcher.observe(root);
   // The answer's box grows but never shrinks at one width, so the figures under it hold still while a slider moves.
