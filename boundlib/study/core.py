@@ -2,7 +2,8 @@
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import replace
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -45,7 +46,8 @@ class Core(ABC):
         self.names: Names = tuple(data.sources)
         self.notes = (*data.notes, *notes)
         self._embed = embed
-        self._looked: dict[tuple[Names, int], float] = {}
+        self._answers: dict[Hashable, Any] = {}
+        self._relatives: dict[str, Any] = {measure.noun: self} if measure.plain else {}
         self._forget()
 
     @abstractmethod
@@ -53,11 +55,15 @@ class Core(ABC):
         """Drop whatever was worked out under another measure."""
 
     def _under(self, measure: Measure) -> Self:
+        """The plain study and the balanced one are asked for all the time, so all copies share one of each."""
+        common = measure.plain or measure.noun == "balanced error"
+        if common and measure.noun in self._relatives:
+            return self._relatives[measure.noun]
         study = copy.copy(self)
         study.measure = measure
-        study._looked = {}
+        study._answers = {}
         study._forget()
-        return study
+        return self._relatives.setdefault(measure.noun, study) if common else study
 
     def with_loss(self, loss: ArrayLike | Mapping | None) -> Self:
         """The same fit, with every error counted as the expected loss. Nothing is trained again.
@@ -104,7 +110,7 @@ class Core(ABC):
 
     def _plain(self) -> Self:
         """The same fit, counting plain mistakes."""
-        return self if self.measure.plain else self._under(Measure(self.classes, self.measure.shares))
+        return self._under(Measure(self.classes, self.measure.shares))
 
     def _under_prior(self, counted: Estimate, names: Iterable[str]) -> Estimate:
         """The information at the classes' own shares, moved by as much as the stated prior moves the channel's."""
@@ -337,6 +343,15 @@ class Core(ABC):
 
     def _needs_rows(self) -> InputError:
         return InputError("this needs hard labels, and the study has only votes; give labels too")
+
+    def _unsupported(self, names: Names) -> str | None:
+        """Why nothing speaks for a lower end, if so."""
+        return None
+
+    def _shown_floor(self, names: Names) -> Estimate:
+        """The floor, with no lower end where nothing speaks for one."""
+        floor = self.floor(*names)
+        return replace(floor, low=0) if self._unsupported(self._named(names)) else floor
 
     def _incurred(self, names: Names) -> np.ndarray:
         """What the pooled model's held-out decision costs on each row."""

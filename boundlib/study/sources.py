@@ -139,9 +139,9 @@ class SourceQuestions(Core):
         for part in (part for size in sizes for part in itertools.combinations(names, size)):
             if count == 1 or best.bayes_error < _NO_ERROR:
                 break
-            if (part, count) not in self._looked:
-                self._looked[part, count] = self.channel(*part).looks(count, self.seed).bayes_error
-            if self._looked[part, count] < best.bayes_error:
+            if (part, count) not in self._answers:
+                self._answers[part, count] = self.channel(*part).looks(count, self.seed).bayes_error
+            if self._answers[part, count] < best.bayes_error:
                 best = self.channel(*part).looks(count, self.seed)
         return best
 

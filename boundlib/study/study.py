@@ -95,10 +95,6 @@ class Study(PurchaseQuestions, WhereQuestions, RocQuestions, CompanionQuestions)
     def _questions(self, names: Names) -> tuple[Question, ...]:
         return ()
 
-    def _unsupported(self, names: Names) -> str | None:
-        """Why nothing speaks for a lower end, if so."""
-        return None
-
     def verdict(self, *names: str) -> Verdict:
         """What limits the error, in plain words, and the steps that would lower it.
 
@@ -120,7 +116,9 @@ class Study(PurchaseQuestions, WhereQuestions, RocQuestions, CompanionQuestions)
         'source'
         """
         names = self._named(names)
-        return self._with_steps(self._verdict(names), names)
+        if names not in self._answers:
+            self._answers[names] = self._with_steps(self._verdict(names), names)
+        return self._answers[names]
 
     def _verdict(self, names: Names) -> Verdict:
         if questions := self._questions(names):

@@ -69,12 +69,12 @@ def test_the_area_is_scikit_learns_with_ties():
     assert area(LABELS == 1, scores, np.arange(4000)).value == pytest.approx(roc_auc_score(LABELS, scores))
 
 
-def test_the_top_of_the_band_is_as_open_as_the_floors_lower_end():
+def test_a_pattern_that_no_model_found_leaves_every_interval_open():
     bits = np.random.default_rng(0).normal(size=(400, 12))
     hidden = bl.analyze(bits, bits.prod(axis=1) > 0, prior="equal")
-    least = hidden.floor().low
-    assert hidden.auc().high >= 1 - least
-    assert hidden.roc().recall_at(least).high >= 1 - least - 0.01
+    assert hidden.auc().high == 1
+    assert hidden.roc().recall_at(0.01).high == pytest.approx(1)
+    assert (hidden.floors_by(np.arange(400) % 2)["floor low"] == 0).all()
 
 
 def test_the_rare_class_is_the_positive_one_whatever_its_name():

@@ -63,6 +63,13 @@ def test_subgroups_follow_the_measure_and_average_to_the_floor():
     assert holds(estimate(study.floors_by(countries()[2]).loc["north"], "floor"), 3 * norm.sf(0.75))
 
 
+def test_a_verdict_is_not_carried_over_to_another_measure():
+    study = shop()
+    assert study.verdict().text != study.with_loss([[0, 1], [4, 0]]).verdict().text
+    assert study.with_prior([0.9, 0.1]).floor().value < 0.7 * study.with_prior("equal").floor().value
+    assert study.with_prior("equal").with_loss([[0, 1], [4, 0]]).with_loss(None).with_prior(None) is study
+
+
 def test_numbers_are_cut_into_quartiles_and_gaps_are_a_subgroup():
     study, x, _ = countries()
     assert study.subgroups() == ["country", "x"]
