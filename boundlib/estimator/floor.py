@@ -6,7 +6,7 @@ import numpy as np
 
 from boundlib.estimator import tuning
 from boundlib.estimator.estimate import Estimate, margin
-from boundlib.estimator.learning import LearningCurve, shortfall
+from boundlib.estimator.learning import LearningCurve, longest_fall, shortfall
 from boundlib.estimator.measure import Measure
 from boundlib.estimator.pooled import Pooled
 from boundlib.features.folds import SHARES
@@ -23,16 +23,17 @@ class Floor:
         self.expected = measure.expected(posterior)
         """What the posterior expected it to."""
         self.reached = self._reached()
-        self._curve = np.array([measure.expected(pooled.on_curve(k)).mean(dtype=float) for k in range(len(SHARES))])
+        on_curve = [pooled.on_curve(size) for size in range(len(SHARES))]
+        self._curve = np.array([measure.expected(each).mean(dtype=float) for each in on_curve])
         level = min((self.reached.value + self.expected.mean(dtype=float)) / 2, measure.chance)
-        self.shortfall = min(shortfall(self._curve, pooled.parametric)[0], 0.6 * level)
+        self.shortfall = min(shortfall(self._curve, pooled.parametric), level)
         value = min(level - self.shortfall, self.reached.value) if pooled.members else self.reached.value
         direct = self._from_equal_rows()
-        self.supported = direct > value / 2 or (bool(pooled.members) and not pooled.seen.fixed_features)
+        self.supported = direct > value / 2 or (pooled.found_pattern and not pooled.seen.fixed_features)
         """Whether anything speaks for a lower end."""
-        low = min(max(direct, self._extrapolated(level)), self.reached.low)
-        ceiling = 1 - 1 / len(folds.prior) if measure.loss is None else np.inf
-        self.estimate = Estimate(max(value, low), min(low, value), self.reached.high, measure.unit).within(0, ceiling)
+        low = 0.0 if pooled.is_open_ended else min(self._extrapolated(on_curve, level), self._unnoticed(), value)
+        low = max(low, min(direct, self.reached.low))
+        self.estimate = Estimate(max(value, low), low, self.reached.high, measure.unit).within(0, measure.most)
 
     def _reached(self) -> Estimate:
         """Where no model finds a pattern, a part of the commonest class's lead is luck (James and Stein)."""
@@ -60,15 +61,25 @@ class Floor:
         incurred[shared] = self._measure.incurred(folds.labels[shared], self._measure.decide(counts)[places])
         return max(incurred.mean() - margin(incurred, folds.units), 0.0)
 
-    def _extrapolated(self, level: float) -> float:
-        if self.pooled.seen.fixed_features:
-            return 0.0
-        left, further = shortfall(self._curve, self.pooled.parametric)
-        doubt = math.hypot(self.reached.value - self.reached.low, further, tuning.UNSEEN * level)
-        return min(level, self.reached.value) * self._unnoticed() - left - doubt
+    def _extrapolated(self, on_curve: list[np.ndarray], level: float) -> float:
+        """The error is taken to fall by the same share as the Brier score, whose curve is far less noisy."""
+        folds = self.pooled.folds
+        scores = np.array([self._measure.brier_scores(each, folds.labels[folds.curve_rows]) for each in on_curve])
+        fall, noise = longest_fall(scores / (scores[0].mean() + 1e-12), folds.curve_units, self.pooled.parametric)
+        unlearned = self.pooled.unlearned((self.incurred + self.expected) / 2)
+        doubt = math.hypot(self.reached.value - self.reached.low, noise * level, unlearned)
+        return min(level, self.reached.value) - fall * level - doubt
 
     def _unnoticed(self) -> float:
-        return 1.0
+        """The floor of the strongest linear pattern that so many columns could hide from so few rows.
+
+        Of a squared distance D between two classes a discriminant finds D² / (D + 4 columns / rows), which gains an
+        eighth of that in nats on each row; here the gain equals that of luck.
+        """
+        folds = self.pooled.folds
+        hidden = (4 * tuning.LUCK + math.sqrt(32 * tuning.LUCK * self.pooled.seen.columns)) / folds.original.sum()
+        guessing = 1 - folds.prior.max()
+        return self._measure.chance * ndtr(ndtri(guessing) - math.sqrt(hidden) / 2) / guessing
 
     def learning_curve(self, floor: Estimate) -> LearningCurve:
         """Rows are counted as the user has them, the held-out fold included."""

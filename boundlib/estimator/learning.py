@@ -6,25 +6,53 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from boundlib.estimator.estimate import Estimate
+from boundlib.estimator import tuning
+from boundlib.estimator.estimate import Estimate, margin
 
 
-def shortfall(losses: ArrayLike, parametric: float = 0.0) -> tuple[float, float]:
-    """From a loss at n, n/2 and n/4 rows: how far it has yet to fall, and how much further it may.
+def shortfall(losses: ArrayLike, parametric: float) -> float:
+    """From a loss at n, n/2 and n/4 rows: how far it has yet to fall, if its excess falls as 1/n.
 
-    If the excess falls as n^−α, the two steps add up to 4^α − 1 times what is left. The estimate takes α = 1; the
-    margin allows 0.6 for flexible models and 0.85 for parametric ones. A step out of line with the other is a model
-    that found its pattern all at once, and is not carried on.
+    A step out of line with the other is a model that found its pattern all at once, and is not carried on.
     """
     last, earlier = np.maximum(np.diff(losses), 0)
     left = min((last + earlier) / 3, 3 * last**2 / (earlier + 1e-12), earlier)
-    most = np.clip(last + earlier, 2.4 * last, 4 * last) / (4 ** (0.6 + 0.25 * parametric) - 1)
-    return float(left), float(most - left)
+    most = np.interp(parametric, [0, 1], [tuning.FLEXIBLE_SHORTFALL, tuning.PLAIN_SHORTFALL])
+    return float(min(left, most * np.ravel(losses)[0]))
+
+
+def longest_fall(losses: np.ndarray, units: np.ndarray, parametric: float) -> tuple[float, float]:
+    """From each row's loss [size, row]: how far the mean may yet fall, and the standard error of that.
+
+    An excess that falls as n^−α is its last step divided by 2^α − 1. Real curves fall slowly. Only where flexible
+    models add nothing to a plain one is the plain one's quick law trusted.
+    """
+    slowness = np.interp(parametric, [0, 1], 1 / (2 ** np.array([tuning.FLEXIBLE_LAW, tuning.PLAIN_LAW]) - 1))
+    last, earlier = np.maximum(np.diff(losses.mean(1, dtype=float)), 0)
+    noise = margin(losses[1] - losses[0], units) / 2
+    step = (2 * last + min(earlier / (1 + 1 / slowness), 2 * (last + noise))) / 3
+    return float(slowness * step), float(slowness * noise)
 
 
 @dataclass(frozen=True, eq=False)
 class LearningCurve:
-    """The held-out error of the pooled models at a quarter, a half and all of the data's rows."""
+    """The held-out error of the pooled models at a quarter, a half and all of the data's rows.
+
+    Attributes
+    ----------
+    rows, error : ndarray
+        The three sizes, and the error at each.
+    floor, reached : Estimate
+        Where the curve is taken to end, and its last point.
+
+    Examples
+    --------
+    >>> import boundlib as bl
+    >>> curve = bl.analyze(bl.example("iris")).learning_curve()
+    >>> low, high = curve.band(1000)
+    >>> bool(low <= curve.projected(1000) <= high)
+    True
+    """
 
     rows: np.ndarray
     error: np.ndarray

@@ -77,6 +77,20 @@ class Measure:
         """That of the best single decision for all rows."""
         return float(self.expected(self.shares[None])[0])
 
+    @property
+    def most(self) -> float:
+        """What no floor exceeds, whatever the luck of the classes' shares."""
+        if self.prior is not None:
+            return self.chance
+        return 1 - 1 / len(self.shares) if self.loss is None else float(self.loss.max(0).min())
+
+    def brier_scores(self, posterior: np.ndarray, labels: np.ndarray) -> np.ndarray:
+        """Each row's, with every class counted by what it costs to miss."""
+        stakes = self.weights if self.loss is None else self.costs.max(1)
+        tilted = posterior * stakes.astype(np.float32)
+        tilted /= np.einsum("ij->i", tilted)[:, None]
+        return stakes[labels] * (np.einsum("ij,ij->i", tilted, tilted) - 2 * tilted[np.arange(len(labels)), labels] + 1)
+
     def _risks(self, posterior: np.ndarray) -> np.ndarray:
         if self.loss is not None:
             return posterior @ self.costs

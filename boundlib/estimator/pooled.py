@@ -10,7 +10,7 @@ import numpy as np
 from boundlib.estimator import tuning
 from boundlib.estimator.crossfit import Scores
 from boundlib.estimator.estimate import Estimate, margin
-from boundlib.estimator.learning import shortfall
+from boundlib.estimator.learning import longest_fall, shortfall
 from boundlib.estimator.members import Member, train_pool
 from boundlib.estimator.pool import Likelihood, Pool
 from boundlib.features.folds import SHARES, Folds
@@ -39,7 +39,7 @@ class Pooled:
         self.folds = folds
         self.seen = seen
         self._pool_up(members)
-        if (entropy(folds.prior) - self.losses.mean()) * folds.original.sum() < tuning.LUCK:
+        if self.gain * folds.original.sum() < tuning.LUCK:
             self._pool_up([])
         weights = self.pool.weights[:-1]
         self.parametric = float(weights @ [member.parametric for member in self.members] / (weights.sum() or 1))
@@ -87,33 +87,68 @@ class Pooled:
         return self._by_size[size](scores, len(self.folds.curve_rows))
 
     @cached_property
-    def loss_curve(self) -> np.ndarray:
+    def _curve_losses(self) -> np.ndarray:
+        """[size, row]."""
         labels = self.folds.labels[self.folds.curve_rows]
-        return np.array([_log_losses(self.on_curve(size), labels).mean(dtype=float) for size in range(len(SHARES))])
+        return np.array([_log_losses(self.on_curve(size), labels) for size in range(len(SHARES))])
 
     @property
     def is_improving(self) -> bool:
         """Whether the last doubling of the rows still paid."""
-        return bool(self.loss_curve[1] - self.loss_curve[0] > tuning.STILL_IMPROVING * self.loss_curve[0])
+        whole, half, _ = self._curve_losses.mean(1, dtype=float)
+        return bool(half - whole > tuning.STILL_IMPROVING * whole)
+
+    @property
+    def gain(self) -> float:
+        """H(class) less the held-out log-loss, which bounds the information from below."""
+        return float(entropy(self.folds.prior) - self.losses.mean(dtype=float))
+
+    @property
+    def is_emerging(self) -> bool:
+        """Whether a quarter of the rows showed under half of what all of them do. Such a curve has yet to bend."""
+        whole, _, quarter = self._curve_losses.mean(1, dtype=float)
+        return bool(quarter - whole > self.gain / 2)
+
+    @property
+    def found_pattern(self) -> bool:
+        """A faint one counts only once it has stopped growing."""
+        faint = self.gain < tuning.FAINT * entropy(self.folds.prior)
+        return bool(self.members) and not (faint and (self.is_emerging or self.could_be_luck))
+
+    @property
+    def could_be_luck(self) -> bool:
+        return bool(self.gain * (self.folds.units.max() + 1) < 3 * tuning.LUCK)
+
+    @property
+    def is_open_ended(self) -> bool:
+        """Whether the learning curve says nothing of where it ends."""
+        taking_off = self.is_emerging and self.parametric < 0.5 and not self.could_be_luck
+        return self.seen.fixed_features or taking_off
+
+    def unlearned(self, losses: np.ndarray) -> float:
+        """The part of a mean loss that may only be the want of examples: all of it in a class of two or three."""
+        shares = np.minimum(tuning.SCARCITY / np.sqrt(self.folds.class_units), 1)
+        return float(shares[self.folds.labels] @ losses / len(losses))
 
     @property
     def information_shortfall(self) -> float:
-        return min(shortfall(self.loss_curve, self.parametric)[0], 0.6 * self.losses.mean(dtype=float))
+        return shortfall(self._curve_losses.mean(1, dtype=float), self.parametric)
 
     @cached_property
     def information(self) -> Estimate:
-        """H(class) less the held-out log-loss, which bounds I from below, plus what more rows would add."""
-        prior = self.pool.prior
-        whole = float(entropy(prior))
-        gains = -np.log(prior)[self.folds.labels] - self.losses
-        shown = gains.mean(dtype=float)
-        half = tuning.SHARED_TRAINING * margin(gains, self.folds.units) + 2 / self.folds.original.sum()
-        left, further = shortfall(self.loss_curve, self.parametric)
-        high = shown + left + math.hypot(half, further, tuning.UNSEEN * (whole - shown))
+        """The gain, plus what more rows would add."""
+        folds = self.folds
+        whole = float(entropy(folds.prior))
+        gains = -np.log(folds.prior)[folds.labels] - self.losses
+        half = tuning.SHARED_TRAINING * margin(gains, folds.units) + 2 / folds.original.sum()
+        fall, noise = longest_fall(self._curve_losses, folds.curve_units, self.parametric)
+        high = self.gain + fall + math.hypot(half, noise, self.unlearned(self.losses))
         if not self.members:
-            return Estimate(0, 0, high + tuning.LUCK / self.folds.original.sum(), "nats").within(0, whole)
-        high = whole if self.seen.fixed_features else high
-        return Estimate(shown + self.information_shortfall, shown - half, high, "nats").within(0, whole)
+            high += tuning.LUCK / folds.original.sum()
+        value = self.gain + self.information_shortfall if self.members else 0
+        return Estimate(value, self.gain - half, whole if self.is_open_ended else max(high, value), "nats").within(
+            0, whole
+        )
 
     def outdoes(self, other: "Pooled", sureness: float) -> bool:
         """Whether its log-loss is lower by more than that many 95 % margins of the paired difference."""

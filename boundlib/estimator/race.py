@@ -8,10 +8,10 @@ import numpy as np
 from boundlib.data.dataset import Progress
 from boundlib.estimator import scaling, tuning
 from boundlib.estimator.pool import Likelihood, Pool, log_odds
-from boundlib.estimator.recipes import LINEAR, QUADRATIC, TEAMS, Recipe
+from boundlib.estimator.recipes import ALWAYS, FIRST_ROUND, LINEAR, QUADRATIC, SECOND_ROUND, Recipe
 from boundlib.estimator.training import Inputs, TrainingSet
 from boundlib.features.folds import Folds
-from boundlib.workers import run_all
+from boundlib.workers import run_all, stretch
 
 Entrants = dict[Recipe, list[np.ndarray]]
 """Recipes, each with its log-odds on the trial rows of the first folds."""
@@ -81,54 +81,76 @@ def choose_scaler(x: np.ndarray, folds: Folds, same_units: bool) -> scaling.Scal
 
 def run_race(tables: Sequence[Inputs], folds: Folds, progress: Progress) -> list[Entrants]:
     """For each table, the recipes that earn their place in its pool."""
-    tried = trial_folds(folds)
-    tasks = [
-        (table, folds, fold, trial_share(folds), trial_rows(folds, fold), team, None)
-        for table in tables
-        for team in TEAMS
-        for fold in tried
+    entrants = _run_round(tables, FIRST_ROUND, folds, stretch(progress, 0, 0.7))
+    judges = [_Judge(each, folds) for each in entrants]
+    curved = [place for place, judge in enumerate(judges) if judge.best().curved]
+    later = _run_round([tables[place] for place in curved], SECOND_ROUND, folds, stretch(progress, 0.7, 1))
+    for place, more in zip(curved, later, strict=True):
+        entrants[place] |= more
+    return [
+        {recipe: each[recipe] for recipe in judge.survivors()} for each, judge in zip(entrants, judges, strict=True)
     ]
+
+
+def _run_round(tables: Sequence[Inputs], recipes: Sequence[Recipe], folds: Folds, progress: Progress) -> list[Entrants]:
+    tried = trial_folds(folds)
+    share = trial_share(folds)
+    tasks = [(table, folds, fold, share, trial_rows(folds, fold), recipes, None) for table in tables for fold in tried]
     fitted = iter(run_all(held_out_scores, tasks, progress, "Racing the models"))
-    results = []
-    for _ in tables:
-        entrants: Entrants = {}
-        for team in TEAMS:
-            for recipe, *parts in zip(team, *(next(fitted) for _ in tried), strict=True):
-                if all(part is not None for part in parts):
-                    entrants[recipe] = parts
-        kept = _survivors({recipe: np.vstack(parts) for recipe, parts in entrants.items()}, folds)
-        results.append({recipe: entrants[recipe] for recipe in kept})
-    return results
-
-
-def _survivors(scores: dict[Recipe, np.ndarray], folds: Folds) -> list[Recipe]:
-    """Pool all the recipes, then drop them one by one while each adds less than its price. The best one stays."""
-    rows = np.concatenate([trial_rows(folds, fold) for fold in trial_folds(folds)])
-    judged = np.arange(len(rows))[:: math.ceil(len(rows) * len(folds.prior) / 300_000)]
-
-    def pool(recipes: list[Recipe], start: Pool | None = None) -> Pool:
-        return _pool([scores[each][judged] for each in recipes], folds, rows[judged], start)
-
-    def without(pooled: Pool, places: np.ndarray | int) -> Pool:
-        return Pool(np.delete(pooled.weights, places), pooled.noise, pooled.prior)
-
-    kept, dearness = list(scores), max(len(judged) / 1500, 1)  # on many rows, a few nats are a trifle
-    best = min(kept, key=lambda recipe: pool([recipe]).loss + recipe.price)
-    pooled = pool(kept)
-    idle = np.flatnonzero(
-        [weight < 0.01 and recipe is not best for recipe, weight in zip(kept, pooled.weights, strict=False)]
-    )
-    kept = [recipe for place, recipe in enumerate(kept) if place not in idle]
-    pooled = pool(kept, without(pooled, idle))
-    while len(kept) > 1:
-        trials = {
-            recipe: pool([each for each in kept if each is not recipe], without(pooled, place))
-            for place, recipe in enumerate(kept)
-            if recipe is not best
+    return [
+        {
+            recipe: parts
+            for recipe, *parts in zip(recipes, *(next(fitted) for _ in tried), strict=True)
+            if all(part is not None for part in parts)
         }
-        worst = min(trials, key=lambda recipe: trials[recipe].loss - dearness * recipe.price)
-        if trials[worst].loss - dearness * worst.price > pooled.loss and len(kept) <= tuning.MOST_MODELS:
-            break
-        kept.remove(worst)
-        pooled = trials[worst]
-    return kept
+        for _ in tables
+    ]
+
+
+class _Judge:
+    """Compares recipes by the likelihood of their pool on the trial rows."""
+
+    def __init__(self, entrants: Entrants, folds: Folds) -> None:
+        self._entrants = entrants
+        self._folds = folds
+        rows = np.concatenate([trial_rows(folds, fold) for fold in trial_folds(folds)])
+        self._judged = slice(None, None, math.ceil(len(rows) * len(folds.prior) / 300_000))
+        self._rows = rows[self._judged]
+        self._alone: dict[Recipe, float] = {}
+
+    def _pool(self, recipes: Sequence[Recipe], start: Pool | None = None) -> Pool:
+        return _pool(
+            [np.vstack(self._entrants[each])[self._judged] for each in recipes], self._folds, self._rows, start
+        )
+
+    def best(self) -> Recipe:
+        for recipe in self._entrants:
+            if recipe not in self._alone:
+                self._alone[recipe] = self._pool([recipe]).loss + recipe.price
+        return min(self._alone, key=self._alone.__getitem__)
+
+    def survivors(self) -> list[Recipe]:
+        """Pool them all, then drop them one by one while each adds less than its price. The best one stays too."""
+        staying = {self.best(), *ALWAYS}
+        kept = list(self._entrants)
+        dearness = max(len(self._rows) / 1500, 1)  # on many rows, a few nats are a trifle
+        pooled = self._pool(kept)
+        idle = [place for place, recipe in enumerate(kept) if pooled.weights[place] < 0.01 and recipe not in staying]
+        kept = [recipe for place, recipe in enumerate(kept) if place not in idle]
+        pooled = self._pool(kept, _without(pooled, idle))
+        while not staying.issuperset(kept):
+            trials = {
+                recipe: self._pool([each for each in kept if each is not recipe], _without(pooled, [place]))
+                for place, recipe in enumerate(kept)
+                if recipe not in staying
+            }
+            worst = min(trials, key=lambda recipe: trials[recipe].loss - dearness * recipe.price)
+            if trials[worst].loss - dearness * worst.price > pooled.loss and len(kept) <= tuning.MOST_MODELS:
+                break
+            kept.remove(worst)
+            pooled = trials[worst]
+        return kept
+
+
+def _without(pooled: Pool, places: list[int]) -> Pool:
+    return Pool(np.delete(pooled.weights, places), pooled.noise, pooled.prior)

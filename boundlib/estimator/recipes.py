@@ -32,54 +32,62 @@ class Recipe:
     """It sits out unless its view starts from that many columns, and there are at most that many classes."""
     rows: int = _ANY
     """It trains on at most that many rows."""
-    fewest_rows: int = 0
+    curved: bool = False
+    """Whether it draws smooth, curved boundaries. Where such a model does best, the slow ones of its kind join in."""
 
 
 _fixed = partial(Recipe, parametric=True)
 _linear = partial(_fixed, classes=_ANY)
+_curved = partial(Recipe, curved=True)
+_quadratic = partial(_fixed, curved=True)
 _mixtures = partial(fit_mixture, blobs=8)
-_logistic = partial(fit_network, hidden=(), epochs=30)
+_logistic = partial(fit_network, hidden=(), epochs=20)
 _hardly_shrunk = partial(fit_linear, shrink=0.03, trim=False)
-_additive = partial(_logistic, decay=8, lasso=0)
-_refocused = partial(fit_network, decay=2, lasso=3)
-_smooth = partial(fit_network, decay=8, lasso=4)
+_bold = partial(fit_boosting, caution=0.05, rate=0.15, rounds=90, depth=6, tried=16)
 
 LINEAR = _linear("linear discriminant", "all", fit_linear)
-QUADRATIC = _fixed("quadratic discriminant", "all", fit_mixture, columns=(0, 60))
-QUICK = (
+QUADRATIC = _quadratic("quadratic discriminant", "all", fit_mixture, columns=(0, 60))
+BOOSTING = Recipe("boosted trees", "ranked", _bold, 1.5, classes=40)
+NETWORK = _curved("neural network", "all", partial(fit_network, decay=2, lasso=2, epochs=20), 2, columns=(0, 400))
+FIRST_ROUND = (
     LINEAR,
     _linear("linear discriminant, hardly shrunk", "all", _hardly_shrunk, columns=(0, 999)),
     _linear("linear discriminant, diagonal", "all", partial(fit_linear, shrink=np.inf)),
     _linear("linear discriminant on useful columns", "useful", fit_linear),
     _linear("linear discriminant with factors", "without factors", fit_linear, columns=(30, _ANY)),
     QUADRATIC,
-    _fixed("quadratic discriminant on useful columns", "useful", fit_mixture, columns=(0, 60)),
-    _fixed("quadratic discriminant on components", "components", partial(fit_mixture, blend=0.1), columns=(41, _ANY)),
-    Recipe("mixtures", "useful", _mixtures, 1.5, columns=(0, 20), rows=30_000),
-    Recipe("mixtures in a subspace", "subspace", _mixtures, 1.5, rows=30_000),
+    _quadratic("quadratic discriminant on useful columns", "useful", fit_mixture, columns=(0, 60)),
+    _quadratic(
+        "quadratic discriminant on components", "components", partial(fit_mixture, blend=0.1), columns=(41, _ANY)
+    ),
     _fixed("logistic regression", "useful", partial(_logistic, decay=2, lasso=1)),
-    _fixed("additive logistic regression", "bumps", _additive, 1.5, columns=(0, 60), classes=40),
+    _fixed(
+        "additive logistic regression", "bumps", partial(_logistic, decay=8, lasso=0), 1.5, columns=(0, 60), classes=40
+    ),
     Recipe("sparse linear model", "sparse", fit_sparse, classes=_ANY),
     Recipe("histogram rule", "strongest", fit_grid, classes=40, rows=30_000),
-    Recipe("boosted trees", "useful", fit_boosting, 1.5, classes=40, rows=50_000),
-    Recipe("kernel, smooth", "useful", partial(fit_kernel, ridge=1.0), 2, classes=_ANY, rows=20_000),
-    Recipe("kernel", "all", partial(fit_kernel, width=1.5, ridge=0.03), 2, classes=_ANY, rows=20_000),
+    Recipe("boosted trees, cautious", "useful", fit_boosting, classes=40),
+    Recipe("boosted trees on combinations", "combinations", _bold, 1.5, classes=40),
+    _curved("kernel", "all", partial(fit_kernel, width=1.0, ridge=0.1), 2, classes=_ANY, rows=20_000),
+    BOOSTING,
+    NETWORK,
+    Recipe("extra trees", "useful", fit_forest, 3, rows=30_000),
 )
-SLOW = (
-    Recipe("smooth neural network", "all", _smooth, 2, columns=(0, 100)),
-    Recipe("smooth neural network on useful columns", "useful", _smooth, 2),
-    Recipe("neural network", "useful", partial(fit_network, decay=2, lasso=12), 2),
-    Recipe(
+SECOND_ROUND = (
+    _curved("mixtures", "useful", _mixtures, 3, columns=(0, 20), rows=10_000),
+    _curved("mixtures in a subspace", "subspace", _mixtures, 3, columns=(10, _ANY), rows=10_000),
+    _curved("smooth neural network", "useful", partial(fit_network, decay=6, lasso=6), 3),
+    _curved(
         "neural network, refocused",
         "stretched",
         partial(fit_network, decay=2, lasso=3),
-        4,
+        5,
         columns=(3, 100),
         classes=20,
-        fewest_rows=500,
+        rows=20_000,
     ),
-    Recipe("extra trees", "useful", fit_forest, 3, rows=20_000),
 )
-SCALABLE = ()
-TEAMS = SLOW, QUICK
-"""Raced side by side."""
+ALWAYS = LINEAR, BOOSTING
+"""A race on a few hundred rows can be wrong, and these two are cheap."""
+SCALABLE = BOOSTING, NETWORK
+"""These go on learning from very many rows, so they join in there whatever a race on few has shown."""

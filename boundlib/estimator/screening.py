@@ -7,6 +7,8 @@ import numpy as np
 from boundlib.estimator.models import class_sums
 from boundlib.jit import kernel
 
+MOSTLY = 0.75
+"""Where this share of the columns is useful, all are used."""
 _WORK = 20_000_000  # steps that one scan may take
 
 
@@ -107,6 +109,13 @@ def _binned(x: np.ndarray, ordered: np.ndarray, levels: int) -> np.ndarray:
     return binned
 
 
+def surprises(columns: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """For each of these [column, row], the nats of evidence that its eighths have to do with the class."""
+    labels = np.unique(y, return_inverse=True)[1].astype(np.uint32)
+    columns = np.ascontiguousarray(columns)
+    return _scan(_binned(columns, np.sort(columns, axis=1), 8), labels, 8, False)
+
+
 def relevance(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """Each column's strongest evidence, in nats, beyond what the search alone would find. Positive means useful."""
     count = x.shape[1]
@@ -123,6 +132,8 @@ def relevance(x: np.ndarray, y: np.ndarray) -> np.ndarray:
             chosen = np.argsort(-evidence)[: None if order == 1 else math.isqrt(_WORK // len(labels))]
             found = _scan(_binned(columns[chosen], ordered[chosen], levels), labels, levels, order == 2)
             evidence[chosen] = np.maximum(evidence[chosen], found - order * np.log(len(chosen)) - 1.5)
+    if (evidence > 0).mean() >= MOSTLY:
+        return evidence
     packed, ends = _packed(_binned(columns, ordered, 2), labels)
     for order in range(2, min(count, 5 if len(sizes) <= 4 else 3) + 1 if len(labels) >= 20 * len(sizes) else 0):
         most = (math.factorial(order) * _WORK / 4 / (ends[-1] + 8 * len(sizes))) ** (1 / order)

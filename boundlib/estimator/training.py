@@ -1,6 +1,6 @@
 """Train recipes on one training set. Its views are learned once, and shared among them."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from operator import itemgetter
@@ -9,22 +9,26 @@ from typing import Any
 import numpy as np
 
 from boundlib.estimator import views
+from boundlib.estimator.combinations import combinations
 from boundlib.estimator.models import Fit, Model
 from boundlib.estimator.models.mixture import subspace
 from boundlib.estimator.recipes import Recipe
-from boundlib.estimator.screening import relevance
+from boundlib.estimator.screening import MOSTLY, relevance
 
 Inputs = Mapping[str, Any]
 """The columns of some rows: "all" on a common scale, "raw" as they came, and perhaps "sparse"."""
 _MOST_USEFUL = 300
+_MOST_RANKED = 100
+_STRONGEST = 12
 _VIEW_ROWS = 20_000
 _CHUNK = 2048
-_LEARNED: dict[str, tuple[str, Fit]] = {
+_LEARNED: dict[str, tuple[str, Callable]] = {
     "subspace": ("useful", subspace),
     "bumps": ("useful", views.bumps),
     "components": ("all", views.components),
     "without factors": ("all", views.without_factors),
     "stretched": ("all", views.stretched),
+    "combinations": ("ranked", combinations),
 }
 """Each learned view, with the view that it starts from."""
 
@@ -69,27 +73,33 @@ class TrainingSet:
         self._fitted_to_all: set[Fit] = set()
 
     @cached_property
-    def _useful(self) -> np.ndarray:
-        """Columns in order of relevance: those that pass the screen, or all if most of them do, or none does."""
+    def _relevance(self) -> np.ndarray:
         rows = self._first(_VIEW_ROWS)
-        evidence = relevance(self._view("all")[2][rows], self._y[rows])
-        passed = (evidence > 0).sum()
-        kept = passed if 0 < passed < 0.75 * len(evidence) else len(evidence)
-        return np.argsort(-evidence)[: min(kept, _MOST_USEFUL)]
+        return relevance(self._view("all")[2][rows], self._y[rows])
+
+    def _chosen(self, name: str) -> np.ndarray | slice:
+        """Columns in order of relevance. The useful ones pass the screen; or are all, if most of them do, or none."""
+        count = self._inputs["all"].shape[1]
+        if name == "ranked":
+            return np.argsort(-self._relevance)[:_MOST_RANKED] if count > _MOST_RANKED else slice(None)
+        passed = (self._relevance > 0).sum()
+        most = _MOST_USEFUL if name == "useful" else _STRONGEST
+        return np.argsort(-self._relevance)[: min(passed if 0 < passed < MOSTLY * count else count, most)]
 
     def _view(self, name: str) -> tuple[str, tuple[Model, ...], Any]:
-        """The input that it starts from, the steps from there, and the training rows after them."""
+        """The input that it starts from, the steps from there, and the training rows after them, if it found any."""
         if name in self._inputs and name not in self._views:
             self._views[name] = name, (), self._inputs[name][self._rows]
         if name not in self._views:
-            before, learn = _LEARNED.get(name, ("all", None))
+            before, learn = _LEARNED.get(name, ("raw" if name == "ranked" else "all", None))
             start, steps, x = self._view(before)
             rows = self._first(_VIEW_ROWS * self._share)
-            if learn:
-                step = learn(x[rows], self._y[rows], np.random.default_rng(self._seed))
-            else:
-                step = _columns(self._useful[: 12 if name == "strongest" else None])
-            self._views[name] = start, (*steps, step), np.ascontiguousarray(step(x))
+            step = (
+                learn(x[rows], self._y[rows], np.random.default_rng(self._seed))
+                if learn
+                else _columns(self._chosen(name))
+            )
+            self._views[name] = (start, (*steps, step), np.ascontiguousarray(step(x))) if step else self._view(before)
         return self._views[name]
 
     def _first(self, most: float) -> np.ndarray | slice:
@@ -102,10 +112,12 @@ class TrainingSet:
         """False also where the screen kept every column, so that the recipe would repeat an earlier one."""
         if recipe.view == "sparse":
             return "sparse" in self._inputs
-        if len(self._seen) > recipe.classes or len(self._y) < recipe.fewest_rows:
+        if len(self._seen) > recipe.classes:
             return False
         if self._seen.sum() < 2:
             return True
+        if recipe.view == "combinations":
+            return self._view(recipe.view) is not self._view("ranked")
         width = self._view(_LEARNED.get(recipe.view, [recipe.view])[0])[2].shape[1]
         repeats = (
             recipe.view == "useful" and width == self._inputs["all"].shape[1] and recipe.fit in self._fitted_to_all

@@ -4,24 +4,49 @@
 simulated problems with known floors. Both are in `benchmarks/`.
 """
 
+# Doubts
 TELLING_GAP = 0.1
 """A doubt matters if it costs this share of guessing's Brier score: about 2.5 points of error between two even
 classes. Clean real tables stay under it."""
 TRIAL_OF_DOUBTS_ROWS = 3000
 """Enough to see that gap at three standard errors."""
-LUCK = 4.0
-"""The nats over all rows that the luckiest model gains on labels that are pure noise, one time in twenty."""
-SHARED_TRAINING = 1.1
-"""Margins widen by this, as folds share training rows and models are chosen on some of them. Set on the families."""
+
+# The race
 RACE_TRAINING = 16_000
 RACE_HELD_OUT = 550
-MOST_MODELS = 5
+MOST_MODELS = 6
+"""The rows that the race trains and scores on, and the models that it keeps. More cost time on the real tables,
+and lowered no error."""
 FIRST_ROWS = 100_000
-UNSEEN = 0.03
-JOINT_GAIN = 0.015
 STILL_IMPROVING = 0.01
+"""Models train on that many rows, and then on all if the last doubling took this share off the log-loss."""
+JOINT_GAIN = 0.015
+"""The nats a row that a joint fit must add for every set of many sources to get one. Set on the families."""
+
+# The interval
+LUCK = 4.0
+"""The nats over all rows that the luckiest model gains on labels that are pure noise, one time in twenty."""
+FAINT = 0.05
+"""A pattern that explains under this share of the classes' entropy may be the edge of one that no model has found."""
+SHARED_TRAINING = 1.1
+"""Margins widen by this, as folds share training rows and models are chosen on some of them. Set on the families."""
+FLEXIBLE_LAW = 0.24
+PLAIN_LAW = 0.64
+"""The slowest α allowed for an excess of n^−α. With these, 1 of 107 pilots had a lower end above its table's error."""
+SCARCITY = 1.5
+"""A class of n examples may owe this over √n of its errors to their being so few. Set on the pilots."""
+FLEXIBLE_SHORTFALL = 0.1
+PLAIN_SHORTFALL = 0.6
+"""The largest shares of a loss that the estimate puts down to too few rows. Set on the families."""
+
+# The verdict. These are conventions.
 TOO_WIDE = 0.08
-SOLVED = 0.0125
-RARE = 0.2
-NEAR = 0.2
+"""An error known only to within this many points tells too little."""
+NEAR = 0.25
+"""The data is the limit only if the lower end leaves at most this share of the error to be gained."""
+SOLVED = 0.025
+"""A floor under this share of guessing's error is as good as none."""
 AS_GOOD = 1.25
+"""A classifier that errs more than this times the pool's error is not called as good, even where luck could do it."""
+RARE = 0.2
+"""A class with less than this part of an even share is rare."""

@@ -186,8 +186,8 @@ class Survey:
         labels = self._rows.labels
         original = self.reading.originals(labels)
         if kind == "copies":
-            codes = self._neighbourhood.families(stated)
-            if codes is not None and (stated or keys.disagreement(codes, labels) < 0.5):
+            codes = self._neighbourhood.families(labels, stated)
+            if codes is not None:
                 yield Doubt(kind, _as_copies(codes, labels, "All but equal to other rows"))
             elif stated or look_oversampled(self._table if original.all() else self._table[original], labels[original]):
                 yield Doubt(kind, _as_copies(row_codes(self._table), labels, "Copies of other rows"))

@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from boundlib.errors import InputError
 
@@ -65,6 +66,15 @@ class Folds:
         enough = max(np.ceil(_CURVE_ROWS * self.count / self.original.sum()), 2)
         rows = np.flatnonzero(self.fold < enough)
         return rows[:: len(rows) // min(50_000, _CURVE_CELLS // len(self.prior)) + 1]
+
+    @cached_property
+    def curve_units(self) -> np.ndarray:
+        return np.unique(self.units[self.curve_rows], return_inverse=True)[1]
+
+    @cached_property
+    def class_units(self) -> np.ndarray:
+        """How many units each class is in."""
+        return np.bincount(pd.unique(self.units * len(self.prior) + self.labels) % len(self.prior))
 
     def size(self, most: float) -> float:
         """The share of a training set that makes at most `most` rows."""

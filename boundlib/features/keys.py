@@ -21,7 +21,7 @@ _ROWS = 20_000
 _CELLS = 10_000_000
 
 
-def _chance(labels: np.ndarray) -> float:
+def chance_disagreement(labels: np.ndarray) -> float:
     return float(1 - np.square(np.bincount(labels) / len(labels)).sum()) + 1e-12
 
 
@@ -30,7 +30,7 @@ def disagreement(codes: np.ndarray, labels: np.ndarray) -> float:
     order = np.random.default_rng(0).permutation(len(codes))
     order = order[np.argsort(codes[order], kind="stable")]
     equal = np.diff(codes[order]) == 0
-    return float((np.diff(labels[order]) != 0)[equal].mean() / _chance(labels)) if equal.sum() >= 5 else 1.0
+    return float((np.diff(labels[order]) != 0)[equal].mean() / chance_disagreement(labels)) if equal.sum() >= 5 else 1.0
 
 
 def without_states(codes: np.ndarray) -> np.ndarray:
@@ -73,7 +73,7 @@ class Scan:
         order = columns.argsort(1)
         steps = np.diff(np.take_along_axis(columns, order, 1), axis=1) != 0
         differs = np.diff(labels[shuffled].astype(np.int16)[order], axis=1) != 0
-        chance = _chance(labels)
+        chance = chance_disagreement(labels)
         jumps = steps.sum(1)
         across = (differs & steps).sum(1)
         self.whole = ~(columns % 1).any(1)

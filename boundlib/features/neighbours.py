@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from boundlib.features.copies import firsts, linked, rich_columns, row_codes
+from boundlib.features.keys import chance_disagreement
 
 _DIMENSIONS = 32
 _CELL = 8192
@@ -14,6 +15,7 @@ _LARGEST_FAMILY = 32
 _SAMPLE = 100
 _NOTABLE = 0.12
 """The share of the sampled rows that must look made for the rest to be looked at."""
+_ALIKE = 0.25
 _UNLIKELY = 7.0
 """In nats: a gap among a row's neighbours that one row in fifty shows by chance."""
 
@@ -64,12 +66,15 @@ class Neighbourhood:
             for asked in np.array_split(cell, len(cell) // 250 + 1):
                 yield self._around(asked, cell, count)
 
-    def families(self, stated: bool) -> np.ndarray | None:
+    def families(self, labels: np.ndarray, stated: bool) -> np.ndarray | None:
         """A code for each row, shared by near copies."""
         if not self._usable:
             return None
         reach = _family_reach(np.linalg.norm(self._sample[2], axis=2))
         if (reach > 0).mean() <= (0 if stated else _NOTABLE):
+            return None
+        own, nearest = labels[self._rows[[self._sample[0], self._sample[1][:, 0]]]][:, reach > 0]
+        if not stated and np.mean(own != nearest) > _ALIKE * chance_disagreement(labels):
             return None
         usual = np.median(reach[reach > 0])
         pairs = []

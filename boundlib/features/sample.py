@@ -45,7 +45,8 @@ class Sample:
             raise InputError("all rows are in one group, so none can be held out; give at least two groups")
         grouped = reading.groups is not None and bool(reading.groups.max() + 1 < 0.9 * len(units))
         unit = "group" if grouped else "row"
-        spread = np.bincount(np.unique(units * len(rows.classes) + rows.labels) % len(rows.classes))
+        folds = Folds.deal(rows.labels, units, reading.originals(rows.labels), seed)
+        spread = folds.class_units
         if spread.max() == 1:
             raise InputError(
                 f"every class has only one distinct {unit}, so none can be held out; give several for each"
@@ -55,7 +56,6 @@ class Sample:
                 f"Too few {unit}s to learn from in class {quoted(rows.classes[k] for k in rare)}: "
                 "errors there count against the data, so the floor reads high."
             )
-        folds = Folds.deal(rows.labels, units, reading.originals(rows.labels), seed)
         return cls(sources, rows.classes, folds, rows.labelled, rows.index, grouped, tuple(notes))
 
     def features(self, names: Sequence[str]) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The plain answer: is the limit the model, the data, or the number of rows? Or is there no telling yet?"""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
@@ -72,7 +73,8 @@ def _errs(estimate: Estimate) -> str:
 
 
 def is_solved(floor: Estimate, measure: Measure) -> bool:
-    return floor.high <= tuning.SOLVED * min(2 * measure.chance, 1 if measure.loss is None else 2 * measure.chance)
+    """Whether all that is left to gain is a trifle beside what guessing costs."""
+    return floor.high <= tuning.SOLVED * min(measure.chance, 0.5 if measure.loss is None else math.inf)
 
 
 def on_questions(questions: Sequence[str]) -> Verdict:
@@ -93,11 +95,14 @@ def on_data(
         headline = f"At most {floor.show(floor.high)}; nothing here shows how much lower is possible"
         return Verdict("unproven", headline, f"On held-out rows {pooled}.{guessing} {_UNPROVEN[unsupported]}")
     sampling = reached.high - reached.low
-    noisy = sampling > tuning.TOO_WIDE * 2 * max(measure.chance, 0.5 * (measure.loss is None))
-    distant = reached.low - floor.low > max(tuning.NEAR * reached.value, 0.5 * sampling)
+    scale = 1 if measure.loss is None else 2 * measure.chance
+    noisy = sampling > tuning.TOO_WIDE * scale
+    distant = reached.low - floor.low > max(min(tuning.NEAR * reached.value, tuning.TOO_WIDE * scale), sampling / 2)
     if not (noisy or distant):
         return Verdict("data", "The data is the limit", figures)
-    headline = "There are too few rows to tell" if noisy or curve is None else "More rows would still lower the error"
+    headline = (
+        "There are too few rows to tell" if noisy or curve is None else "The error is still falling as rows are added"
+    )
     return Verdict("rows", headline, figures, curve.rows_needed() if curve else None)
 
 

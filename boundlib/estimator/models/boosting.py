@@ -1,6 +1,7 @@
 """Boosted trees with a score for every class in each leaf, so that a round costs one tree and not one a class.
 
-A node is split only where the gain stands out from what noise would give, so no rows are spent on early stopping.
+A split's column is chosen on coarse bins, and its place on fine ones. A node is split only where the gain stands out
+from what noise would give, so no rows are spent on early stopping.
 """
 
 from dataclasses import dataclass
@@ -9,107 +10,172 @@ import numpy as np
 
 from boundlib.jit import kernel
 
-_BINS = 256
-_RIDGE = 2.0
+_FINE = 256
+_COARSE = 32
+_RIDGE = 1.0
+_FEWEST = 12  # rows in a node that is split
+_IDLE = 6  # rounds in a row with no split that stands out
 
 
 @kernel(fastmath=True, error_model="numpy")
-def _best_split(
-    binned: np.ndarray, rows: np.ndarray, slopes: np.ndarray, curvature: np.ndarray, columns: np.ndarray
-) -> tuple[float, int, int]:
-    """The largest score statistic, with its column and bin, for gradients [row, class] of mean zero."""
-    classes = slopes.shape[1]
-    centred = np.empty((len(rows), classes), np.float32)
-    total, variance = np.zeros(classes, np.float32), np.full(classes, _RIDGE, np.float32)
-    for i in rows:
-        for k in range(classes):
-            total[k] += slopes[i, k] / len(rows)
-            variance[k] += curvature[i, k]
-    scale = np.sqrt(len(rows) / variance).astype(np.float32)
-    for n, i in enumerate(rows):
-        for k in range(classes):
-            centred[n, k] = (slopes[i, k] - total[k]) * scale[k]
-    best, best_column, best_bin = 0.0, -1, 0
-    sums, counts = np.zeros((_BINS, classes), np.float32), np.zeros(_BINS, np.int64)
-    for column in columns:
-        for n, i in enumerate(rows):
-            place = binned[column, i]
-            counts[place] += 1
-            for k in range(classes):
-                sums[place, k] += centred[n, k]
-        total[:], left = 0, 0
-        for b in range(_BINS):
-            if counts[b]:
-                left, square = left + counts[b], np.float32(0)
-                for k in range(classes):
-                    total[k] += sums[b, k]
-                    square += total[k] * total[k]
-                    sums[b, k] = 0
-                counts[b] = 0
-                if 5 <= left <= len(rows) - 5 and square * len(rows) > best * (left + 5) * (len(rows) - left + 5):
-                    best = square * len(rows) / ((left + 5) * (len(rows) - left + 5))
-                    best_column, best_bin = column, b
-    return best * (classes - 1) / classes, best_column, best_bin
+def _fill(sums: np.ndarray, bins: np.ndarray, rows: np.ndarray, slopes: np.ndarray, columns: np.ndarray) -> None:
+    """sums[column, bin] becomes the total of those rows' slopes."""
+    flat = sums.reshape(-1)
+    for at in range(len(flat)):
+        flat[at] = 0
+    width = slopes.shape[1]
+    for row in rows:
+        if width == 2:  # two classes, unrolled
+            slope, bend = slopes[row, 0], slopes[row, 1]
+            for place in range(len(columns)):
+                b = bins[row, columns[place]]
+                sums[place, b, 0] += slope
+                sums[place, b, 1] += bend
+        else:
+            for place in range(len(columns)):
+                b = bins[row, columns[place]]
+                for k in range(width):
+                    sums[place, b, k] += slopes[row, k]
 
 
 @kernel(fastmath=True, error_model="numpy")
-def _boost(
-    binned: np.ndarray, y: np.ndarray, start: np.ndarray, columns: np.ndarray, depth: int, rate: float, bar: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """Trees in heap order: splits [tree, node, (column, bin)], with column −1 at a leaf, and the leaves' scores."""
-    classes, nodes = len(start), 2 ** (depth + 1) - 1
-    splits = np.full((len(columns), nodes, 2), -1)
-    leaves = np.zeros((len(columns), nodes, classes), np.float32)
-    odds = np.empty((len(y), classes), np.float32)
-    odds[:] = start
-    slopes, curvature, idle = np.empty_like(odds), np.empty_like(odds), 0
-    for tree in range(len(columns)):
-        for i in range(len(y)):
-            total = np.float32(0)
-            for k in range(classes):
-                total += odds[i, k]
-            for k in range(classes):
-                odds[i, k] = max(odds[i, k] / total, np.float32(1e-9))
-                slopes[i, k], curvature[i, k] = -odds[i, k], odds[i, k] * (1 - odds[i, k])
-            slopes[i, y[i]] += 1
-        waiting = [(0, np.arange(len(y)))]
-        while waiting:
-            node, rows = waiting.pop()
-            if node < nodes // 2 and len(rows) >= 20:
-                gain, column, cut = _best_split(binned, rows, slopes, curvature, columns[tree])
-                if gain > bar or (node == 0 and column >= 0):
-                    idle = 0 if gain > bar else idle + 1
-                    splits[tree, node, 0], splits[tree, node, 1] = column, cut
-                    left = binned[column][rows] <= cut
-                    waiting.append((2 * node + 1, rows[left]))
-                    waiting.append((2 * node + 2, rows[~left]))
-                    continue
-            pushed, stiffness = np.zeros(classes), np.full(classes, _RIDGE)
-            for row in rows:
-                for k in range(classes):
-                    pushed[k] += slopes[row, k]
-                    stiffness[k] += curvature[row, k]
-            leaves[tree, node] = rate * np.clip(pushed / stiffness, -3, 3) * (classes - 1) / classes
-            factor = np.exp(leaves[tree, node])
-            for row in rows:
-                for k in range(classes):
-                    odds[row, k] *= factor[k]
-        if idle == 6:
-            return splits[: tree + 1], leaves[: tree + 1]
-    return splits, leaves
+def _best_split(sums: np.ndarray, counts: np.ndarray, work: np.ndarray) -> tuple[float, int, int]:
+    """The largest Newton gain, with its place among the columns and its bin. The last slope is the curvature."""
+    last = sums.shape[2] - 1
+    whole = np.float32(0)
+    for k in range(last + 1):
+        work[0, k] = 0
+        for b in range(counts[0]):
+            work[0, k] += sums[0, b, k]
+        whole += work[0, k] ** 2 * (k < last)
+    bend = work[0, last]
+    before = whole / (bend + np.float32(_RIDGE))
+    best, best_place, best_bin = before, -1, 0
+    for place in range(len(counts)):
+        for k in range(last + 1):
+            work[1, k] = 0
+        for b in range(counts[place] - 1):
+            if sums[place, b, last] > 1e-6:
+                left = right = np.float32(0)
+                for k in range(last):
+                    work[1, k] += sums[place, b, k]
+                    left += work[1, k] ** 2
+                    right += (work[0, k] - work[1, k]) ** 2
+                work[1, last] += sums[place, b, last]
+                gain = left / (work[1, last] + np.float32(_RIDGE))
+                gain += right / (abs(bend - work[1, last]) + np.float32(_RIDGE))
+                if gain > best:
+                    best, best_place, best_bin = gain, place, b
+    return best - before, best_place, best_bin
+
+
+@kernel(fastmath=True, error_model="numpy")
+def _slopes(odds: np.ndarray, y: np.ndarray, scale: np.ndarray, slopes: np.ndarray) -> None:
+    """Normalise the odds. Then each class's scaled gradient of the log-likelihood, and their mean curvature."""
+    last = slopes.shape[1] - 1
+    for row in range(len(y)):
+        total = bend = np.float32(0)
+        for k in range(odds.shape[1]):
+            total += odds[row, k]
+        for k in range(odds.shape[1]):
+            odds[row, k] = max(odds[row, k] / total, np.float32(1e-9))
+        for k in range(last):
+            slopes[row, k] = (np.float32(y[row] == k) - odds[row, k]) * scale[k]
+            bend += odds[row, k] * (np.float32(1) - odds[row, k]) * scale[k] ** 2
+        slopes[row, last] = bend / np.float32(last) + np.float32(2e-6)
+
+
+@kernel(fastmath=True, error_model="numpy")
+def _leaf(leaf: np.ndarray, odds: np.ndarray, y: np.ndarray, rows: np.ndarray, rate: float, work: np.ndarray) -> None:
+    """A Newton step for each class, which is also applied to these rows' odds."""
+    classes = len(leaf)
+    for k in range(classes):
+        work[0, k] = 0
+        work[1, k] = _RIDGE
+    for row in rows:
+        work[0, y[row]] += 1
+        for k in range(classes):
+            work[0, k] -= odds[row, k]
+            work[1, k] += odds[row, k] * (np.float32(1) - odds[row, k])
+    for k in range(classes):
+        leaf[k] = rate * min(max(work[0, k] / work[1, k], -4.0), 4.0) * (classes - 1) / classes
+        work[0, k] = np.exp(leaf[k])
+    for row in rows:
+        for k in range(classes):
+            odds[row, k] *= work[0, k]
+
+
+@kernel(fastmath=True, error_model="numpy")
+def _grow(
+    bins: np.ndarray,
+    counts: np.ndarray,
+    columns: np.ndarray,
+    slopes: np.ndarray,
+    bar: float,
+    rows: np.ndarray,
+    splits: np.ndarray,
+    sums: np.ndarray,
+    fine: np.ndarray,
+    work: np.ndarray,
+) -> float:
+    """One tree in heap order, as splits[node] = (column or −1, bin, first row, last row + 1), and its root's gain.
+
+    `bins` and `counts` are [coarse or fine, ...]. A larger child's sums are its parent's less its sibling's.
+    """
+    waiting = np.zeros(len(sums), np.int64)  # the node whose sums are at each place
+    _fill(sums[0], bins[0], rows, slopes, columns)
+    splits[0, 3] = len(rows)
+    top, first_gain = 0, 0.0
+    while top >= 0:
+        node = waiting[top]
+        start, stop = splits[node, 2], splits[node, 3]
+        gain, place, cut = 0.0, -1, 0
+        if node < len(splits) // 2 and stop - start >= _FEWEST:
+            gain, place, cut = _best_split(sums[top], counts[0], work)
+        first_gain = gain if node == 0 else first_gain
+        if place < 0 or (gain <= bar and node > 0):
+            top -= 1
+            continue
+        if counts[1, place] > _COARSE:
+            _fill(fine, bins[1], rows[start:stop], slopes, columns[place : place + 1])
+            cut = _best_split(fine, counts[1, place : place + 1], work)[2]
+        middle = start
+        for at in range(start, stop):
+            rows[at], rows[middle] = rows[middle], rows[at]
+            middle += bins[1, rows[middle], columns[place]] <= cut
+        splits[node, 0], splits[node, 1] = columns[place], cut
+        splits[2 * node + 1, 2], splits[2 * node + 1, 3] = start, middle
+        splits[2 * node + 2, 2], splits[2 * node + 2, 3] = middle, stop
+        small = 2 * node + 1 + (middle - start > stop - middle)
+        waiting[top], waiting[top + 1] = 4 * node + 3 - small, small
+        if small < len(splits) // 2:
+            _fill(sums[top + 1], bins[0], rows[splits[small, 2] : splits[small, 3]], slopes, columns)
+            large, taken = sums[top].reshape(-1), sums[top + 1].reshape(-1)
+            for at in range(len(large)):
+                large[at] -= taken[at]
+        top += 1
+    return first_gain
 
 
 @kernel(fastmath=True)
-def _predict(x: np.ndarray, columns: np.ndarray, cuts: np.ndarray, leaves: np.ndarray) -> np.ndarray:
-    scores = np.zeros((len(x), leaves.shape[2]), np.float32)
+def _leaves(
+    leaves: np.ndarray, splits: np.ndarray, odds: np.ndarray, y: np.ndarray, rows: np.ndarray, rate: float
+) -> None:
+    work = np.empty((2, leaves.shape[1]), np.float32)
+    for node in range(len(splits)):
+        if splits[node, 0] < 0 and splits[node, 3] > splits[node, 2]:
+            _leaf(leaves[node], odds, y, rows[splits[node, 2] : splits[node, 3]], rate, work)
+
+
+@kernel(fastmath=True)
+def _predict(x: np.ndarray, columns: np.ndarray, cuts: np.ndarray, leaves: np.ndarray, scores: np.ndarray) -> None:
     for tree in range(len(columns)):
-        for i in range(len(x)):
+        for row in range(len(x)):
             node = 0
             while columns[tree, node] >= 0:
-                node = 2 * node + 1 + (x[i, columns[tree, node]] > cuts[tree, node])
+                node = 2 * node + 1 + (x[row, columns[tree, node]] > cuts[tree, node])
             for k in range(scores.shape[1]):
-                scores[i, k] += leaves[tree, node, k]
-    return scores
+                scores[row, k] += leaves[tree, node, k]
 
 
 @dataclass(frozen=True)
@@ -120,20 +186,67 @@ class Boosted:
     start: np.ndarray
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
-        return _predict(np.ascontiguousarray(x), self.columns, self.cuts, self.leaves) + self.start
+        scores = np.tile(self.start, (len(x), 1))
+        _predict(np.ascontiguousarray(x), self.columns, self.cuts, self.leaves, scores)
+        return scores
+
+
+def _binned(x: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Cuts [column, bin]; and, coarse and then fine, each value's bin and each column's count of bins."""
+    ordered = np.sort(x[:20_000].T, axis=1)
+    cuts = np.full((x.shape[1], _FINE), np.inf, np.float32)
+    bins = np.empty((2, *x.shape), np.uint8)
+    counts = np.empty((2, x.shape[1]), np.int64)
+    for column, values in enumerate(ordered):
+        steps = np.flatnonzero(values[1:] > values[:-1])
+        if len(steps) >= _FINE:
+            steps = steps[np.unique(steps * (_FINE - 1) // len(values), return_index=True)[1]]
+        cuts[column, : len(steps)] = values[steps] / 2 + values[steps + 1] / 2
+        bins[1, :, column] = np.searchsorted(cuts[column, : len(steps)], x[:, column])
+        counts[1, column] = len(steps) + 1
+    merged = -(-counts[1] // _COARSE)
+    bins[0] = bins[1] // merged.astype(np.uint8)
+    counts[0] = -(-counts[1] // merged)
+    return cuts, bins, counts
 
 
 def fit_boosting(
-    x: np.ndarray, y: np.ndarray, rng: np.random.Generator, rate: float = 0.3, rounds: int = 60, caution: float = 1.0
+    x: np.ndarray,
+    y: np.ndarray,
+    rng: np.random.Generator,
+    rate: float = 0.3,
+    rounds: int = 60,
+    caution: float = 1.0,
+    depth: int = 6,
+    tried: int = 24,
 ) -> Boosted:
-    """Each round looks at up to 24 columns. A split must beat the χ² level that the best useless one would reach."""
-    ordered = np.sort(x[:20_000].T, axis=1)
-    places = np.linspace(0, ordered.shape[1] - 2, _BINS + 1)[1:-1].astype(int)
-    cuts = ordered[:, places] / 2 + ordered[:, places + 1] / 2
-    binned = np.array([np.searchsorted(edges, column) for edges, column in zip(cuts, x.T, strict=True)], np.uint8)
-    columns = rng.random((rounds, x.shape[1])).argsort(1)[:, :24].copy()
+    """Each round looks at `tried` columns. At a `caution` of one, a split must beat what the best useless one would
+    reach. Rounds and depth grow with the rows, past 20,000."""
+    cuts, bins, counts = _binned(x)
+    growth = max(len(y) / 20_000, 1)
+    rounds = int(rounds * growth**0.25)
+    depth += int(np.log2(growth) / 1.5)
     prior = (np.bincount(y) / len(y)).astype(np.float32)
-    tries = np.log(columns.shape[1] * min(np.mean((np.diff(cuts) > 0).sum(1)) + 1, 20))
-    bar = len(prior) - 1 + caution * (np.sqrt(2 * (len(prior) - 1) * tries) + 1.5 * tries)
-    splits, leaves = _boost(binned, y, prior, columns, 6, rate, bar)
-    return Boosted(splits[..., 0].copy(), cuts[splits[..., 0], splits[..., 1]], leaves, np.log(prior))
+    free = len(prior) - 1
+    width = 1 if free == 1 else free + 1
+    tried = min(tried, x.shape[1] - x.shape[1] // 4)
+    luck = np.log(tried * counts[0].clip(max=20).mean())
+    bar = caution * (free + np.sqrt(2 * free * luck) + 1.5 * luck)
+    scale = (prior / prior.mean()) ** -0.25 if free > 1 else np.ones(1, np.float32)
+    splits = np.tile(np.array([-1, 0, 0, 0], np.int32), (rounds, 2 ** (depth + 1) - 1, 1))
+    leaves = np.zeros((*splits.shape[:2], len(prior)), np.float32)
+    odds = np.tile(prior, (len(y), 1))
+    slopes = np.empty((len(y), width + 1), np.float32)
+    shapes = (depth + 2, tried, _COARSE), (1, _FINE), (2,)
+    scratch = [np.empty((*shape, width + 1), np.float32) for shape in shapes]
+    idle = 0
+    for tree, columns in enumerate(rng.random((rounds, x.shape[1])).argsort(1)[:, :tried].astype(np.uint32)):
+        rows = np.arange(len(y), dtype=np.uint32)
+        _slopes(odds, y, scale, slopes)
+        gain = _grow(bins, counts.take(columns, 1), columns, slopes, bar, rows, splits[tree], *scratch)
+        _leaves(leaves[tree], splits[tree], odds, y, rows, rate)
+        idle = 0 if gain > bar else idle + 1
+        if idle == _IDLE:
+            break
+    columns, places = np.moveaxis(splits[: tree + 1, :, :2], 2, 0).copy()
+    return Boosted(columns, cuts[columns, places], leaves[: tree + 1], np.log(prior))

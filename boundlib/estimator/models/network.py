@@ -7,6 +7,7 @@ import numpy as np
 from boundlib.jit import kernel
 
 _BATCH = 128
+_USUAL_ROWS = 8000
 _ONE, _HALF = np.float32(1), np.float32(0.5)
 
 
@@ -80,7 +81,14 @@ def _gradient(x: np.ndarray, y: np.ndarray, flat: np.ndarray, widths: np.ndarray
 
 @kernel(fastmath=True, error_model="numpy")
 def _train(
-    x: np.ndarray, y: np.ndarray, batches: np.ndarray, flat: np.ndarray, widths: np.ndarray, decay: float, lasso: float
+    x: np.ndarray,
+    y: np.ndarray,
+    batches: np.ndarray,
+    flat: np.ndarray,
+    widths: np.ndarray,
+    decay: float,
+    lasso: float,
+    speed: float,
 ) -> None:
     """Adam with a falling rate, on cross-entropy + decay ‖weights‖² / 2 + lasso Σ √‖one column's weights‖."""
     gradient, first, second = np.zeros_like(flat), np.zeros_like(flat), np.zeros_like(flat)
@@ -102,7 +110,7 @@ def _train(
                     pull += lasso * min(4 * done, 1.0) / (np.sqrt(square) * (0.3 + np.sqrt(square)))
                 for j in range(widths[index + 1]):
                     slope[i, j] += np.float32(pull) * weights[i, j]
-        rate = np.float32(0.03 * min(25 * done + 0.02, 1.0) * (1 - done) * np.sqrt(1 - 0.99 ** (step + 1)))
+        rate = np.float32(speed * min(25 * done + 0.02, 1.0) * (1 - done) * np.sqrt(1 - 0.99 ** (step + 1)))
         for i in range(len(flat)):
             first[i] += np.float32(0.1) * (gradient[i] - first[i] + np.float32(1e-12))
             second[i] += np.float32(0.01) * (gradient[i] * gradient[i] - second[i] + np.float32(1e-9))
@@ -132,16 +140,21 @@ def fit_network(
     lasso: float = 3.0,
     epochs: int = 50,
 ) -> Network:
-    """With no hidden layer this is logistic regression. The penalties are in nats over all rows."""
-    widths = np.array([x.shape[1], *hidden, y.max() + 1])
+    """With no hidden layer this is logistic regression. The penalties are in nats over all rows.
+
+    Past some thousands of rows the layers widen, and the passes over the rows get fewer.
+    """
+    growth = max(len(y) / _USUAL_ROWS, 1)
+    wider = round(2 * growth**0.33) / 2
+    widths = np.array([x.shape[1], *(int(width * wider) for width in hidden), y.max() + 1])
     flat = np.zeros(int((widths[:-1] + 1) @ widths[1:]), np.float32)
     for index in range(len(hidden)):
         layer = _layer(flat, widths, index)
         layer[:] = rng.normal(size=layer.shape) / np.sqrt(len(layer))
     _layer(flat, widths, len(hidden))[-1] = np.log(np.bincount(y) / len(y))
     batch = min(_BATCH, len(y) // 6 + 1)
-    steps = int(epochs * min(len(y) / batch, 120))
-    order = rng.permuted(np.tile(np.arange(len(y)), (steps * batch // len(y) + 1, 1)), axis=1).ravel()
+    steps = int(epochs * len(y) / batch / growth ** (0.2 if hidden else 0.7))
+    order = np.concatenate([rng.permutation(len(y)).astype(np.int32) for _ in range(steps * batch // len(y) + 1)])
     batches = order[: steps * batch].reshape(steps, batch)
-    _train(np.ascontiguousarray(x), y, batches, flat, widths, decay / len(y), lasso / len(y))
+    _train(np.ascontiguousarray(x), y, batches, flat, widths, decay / len(y), lasso / len(y), 0.03 / wider)
     return Network(flat, widths)
