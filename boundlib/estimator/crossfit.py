@@ -49,8 +49,9 @@ def cross_fit(
                 recipes = [recipe for recipe in entered if not (raced and fold < len(entered[recipe]))]
                 for recipe in entered.keys() - recipes:
                     result[recipe].tables[0][held] = entered[recipe][fold]
-                places.append([(result[recipe].tables[size], held) for recipe in recipes])
-                tasks.append((table, folds, fold, share * SHARES[size], rows[held], recipes, SHARES[size]))
+                if recipes:
+                    places.append([(result[recipe].tables[size], held) for recipe in recipes])
+                    tasks.append((table, folds, fold, share * SHARES[size], rows[held], recipes, SHARES[size]))
     fitted = run_all(race.held_out_scores, tasks, progress, "Cross-fitting the best models")
     for targets, found in zip(places, fitted, strict=True):
         for (target, held), scores in zip(targets, found, strict=True):

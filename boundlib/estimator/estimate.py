@@ -23,7 +23,8 @@ class Estimate:
 
     Examples
     --------
-    >>> Estimate(0.123, 0.1, 0.15)
+    >>> import boundlib as bl
+    >>> bl.Estimate(0.123, 0.1, 0.15)
     12.3 % (10.0–15.0 %)
     """
 

@@ -55,12 +55,12 @@ class Fits:
         entrants = run_race(tables, sample.folds, stretch(progress, 0.05, 0.3))
         del tables
         large = sample.folds.size(self._most) < 1
+        if large:
+            entrants = [{recipe: [] for recipe in (*each, *SCALABLE)} for each in entrants]
         middle = 0.4 if large else 0.7 if len(self.names) > 1 else 1
         fitted = self._fit(groups, entrants, stretch(progress, 0.3, middle))
-        if large and any(self._pool(self.names, each.values()).is_improving for each in fitted):
-            self._most = np.inf
-            entrants = [{recipe: [] for recipe in (*each, *SCALABLE)} for each in entrants]
-            fitted = self._fit(groups, entrants, stretch(progress, middle, 0.9))
+        if large:
+            self._use_all_rows(groups, fitted, stretch(progress, middle, 0.9))
         progress = stretch(progress, 0.9 if large else middle, 1)
         for name, source in sample.sources.items():
             members = [
@@ -84,6 +84,19 @@ class Fits:
                 groups, cross_fit(tables, entrants, self.sample.folds, self._most, progress), strict=True
             )
         ]
+
+    def _use_all_rows(self, groups: Sequence[Scalers], fitted: list[dict[Recipe, Member]], progress: Progress) -> None:
+        """Where the curve still falls, the models that carry the pool are trained again on all the rows."""
+        entrants: list[Entrants] = []
+        for each in fitted:
+            pooled = self._pool(self.names, each.values())
+            weights = pooled.pool.weights[:-1] * pooled.is_improving
+            carrying = [recipe for recipe, weight in zip(each, weights, strict=False) if weight > 0.15 * weights.sum()]
+            entrants.append({recipe: [] for recipe in carrying})
+        if any(entrants):
+            self._most = np.inf
+            for each, refitted in zip(fitted, self._fit(groups, entrants, progress), strict=True):
+                each |= refitted
 
     def _own(self, names: Names, progress: Progress) -> list[Member]:
         waiting = stretch(progress, 0, 0)

@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from scipy.special import ndtr, ndtri
 
 from boundlib.estimator import tuning
 from boundlib.estimator.estimate import Estimate, margin
@@ -62,10 +63,15 @@ class Floor:
         return max(incurred.mean() - margin(incurred, folds.units), 0.0)
 
     def _extrapolated(self, on_curve: list[np.ndarray], level: float) -> float:
-        """The error is taken to fall by the same share as the Brier score, whose curve is far less noisy."""
+        """The error may fall as its own expectation does, or by the same share as the Brier score: the longer way."""
         folds = self.pooled.folds
-        scores = np.array([self._measure.brier_scores(each, folds.labels[folds.curve_rows]) for each in on_curve])
-        fall, noise = longest_fall(scores / (scores[0].mean() + 1e-12), folds.curve_units, self.pooled.parametric)
+        labels = folds.labels[folds.curve_rows]
+        expected = np.array([self._measure.expected(each) for each in on_curve])
+        scores = np.array([self._measure.brier_scores(each, labels) for each in on_curve])
+        fall, noise = max(
+            longest_fall(losses / (losses[0].mean() + 1e-12), folds.curve_units, self.pooled.parametric)
+            for losses in (expected, scores)
+        )
         unlearned = self.pooled.unlearned((self.incurred + self.expected) / 2)
         doubt = math.hypot(self.reached.value - self.reached.low, noise * level, unlearned)
         return min(level, self.reached.value) - fall * level - doubt

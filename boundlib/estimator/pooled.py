@@ -126,8 +126,8 @@ class Pooled:
         return self.seen.fixed_features or taking_off
 
     def unlearned(self, losses: np.ndarray) -> float:
-        """The part of a mean loss that may only be the want of examples: all of it in a class of two or three."""
-        shares = np.minimum(tuning.SCARCITY / np.sqrt(self.folds.class_units), 1)
+        """The part of a mean loss that may only be the want of examples: all of it in a class of a dozen."""
+        shares = np.minimum(tuning.SCARCITY / self.folds.class_units, 1)
         return float(shares[self.folds.labels] @ losses / len(losses))
 
     @property

@@ -43,7 +43,7 @@ _quadratic = partial(_fixed, curved=True)
 _mixtures = partial(fit_mixture, blobs=8)
 _logistic = partial(fit_network, hidden=(), epochs=20)
 _hardly_shrunk = partial(fit_linear, shrink=0.03, trim=False)
-_bold = partial(fit_boosting, caution=0.05, rate=0.15, rounds=90, depth=6, tried=16)
+_bold = partial(fit_boosting, caution=0.005, rate=0.2, rounds=70)
 
 LINEAR = _linear("linear discriminant", "all", fit_linear)
 QUADRATIC = _quadratic("quadratic discriminant", "all", fit_mixture, columns=(0, 60))

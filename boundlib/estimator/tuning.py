@@ -33,8 +33,8 @@ SHARED_TRAINING = 1.1
 FLEXIBLE_LAW = 0.24
 PLAIN_LAW = 0.64
 """The slowest α allowed for an excess of n^−α. With these, 1 of 107 pilots had a lower end above its table's error."""
-SCARCITY = 1.5
-"""A class of n examples may owe this over √n of its errors to their being so few. Set on the pilots."""
+SCARCITY = 12
+"""A class of n examples may owe this over n of its errors to their being so few. Set on the pilots."""
 FLEXIBLE_SHORTFALL = 0.1
 PLAIN_SHORTFALL = 0.6
 """The largest shares of a loss that the estimate puts down to too few rows. Set on the families."""

@@ -14,15 +14,17 @@ _WIDEST = 3.0  # the logarithm of the power stays within this
 
 
 def sharpened(posterior: np.ndarray, measure: Measure, floor: float) -> Channel:
-    """Rows raised to one power, with the classes' shares held, so that the measure's least value is exactly `floor`.
+    """Likelihoods raised to one power, with the classes' shares held, to make the floor exactly `floor`.
 
     The channel does not yet carry the measure's loss or prior.
     """
     prior = measure.shares
-    logs = np.log(np.maximum(posterior, 1e-30), order="C")
+    logs = np.log(np.maximum(posterior, 1e-30) / prior.astype(posterior.dtype), order="C")
     sample = logs[np.random.default_rng(0).permutation(len(logs))[: _SAMPLE_CELLS // len(prior)]]
-    wanted = prior * (np.exp(sample).mean(0) + 1e-12) / (posterior.mean(0) + 1e-12)  # as the sample has the classes
-    shift = np.zeros(len(prior), np.float32)
+    wanted = (
+        prior * (np.exp(sample).mean(0) * prior + 1e-12) / (posterior.mean(0) + 1e-12)
+    )  # as the sample has the classes
+    shift = np.log(prior).astype(np.float32)
 
     @cache
     def miss(log_power: float) -> float:
@@ -32,7 +34,7 @@ def sharpened(posterior: np.ndarray, measure: Measure, floor: float) -> Channel:
             lacking = np.log(wanted / (np.einsum("ij->j", rows, dtype=float) / len(rows) + 1e-12))
             if np.abs(lacking) @ (prior * measure.weights) < 3e-4:
                 break
-            shift[:] += max(power, 1) ** 0.5 * lacking
+            shift[:] += max(power, 1) ** 0.5 * lacking.clip(-1, 1)
         return measure.expected(rows).mean(dtype=float) - floor
 
     log_power = 0.0

@@ -12,7 +12,8 @@ from boundlib.jit import kernel
 
 _FINE = 256
 _COARSE = 32
-_RIDGE = 1.0
+_RIDGE = 0.4
+_TRIED = 24  # columns in a round
 _FEWEST = 12  # rows in a node that is split
 _IDLE = 6  # rounds in a row with no split that stands out
 
@@ -217,19 +218,16 @@ def fit_boosting(
     rate: float = 0.3,
     rounds: int = 60,
     caution: float = 1.0,
-    depth: int = 6,
-    tried: int = 24,
 ) -> Boosted:
-    """Each round looks at `tried` columns. At a `caution` of one, a split must beat what the best useless one would
-    reach. Rounds and depth grow with the rows, past 20,000."""
+    """At a `caution` of one, a split must beat the best useless one. Rounds and depth grow with the rows."""
     cuts, bins, counts = _binned(x)
-    growth = max(len(y) / 20_000, 1)
-    rounds = int(rounds * growth**0.25)
-    depth += int(np.log2(growth) / 1.5)
+    growth = np.clip(len(y) / 3000, 1, 25)
+    rounds = int(rounds * growth**0.2)
+    depth = 5 + int(np.log2(growth) / 1.5)
     prior = (np.bincount(y) / len(y)).astype(np.float32)
     free = len(prior) - 1
     width = 1 if free == 1 else free + 1
-    tried = min(tried, x.shape[1] - x.shape[1] // 4)
+    tried = min(_TRIED, x.shape[1] - x.shape[1] // 4)
     luck = np.log(tried * counts[0].clip(max=20).mean())
     bar = caution * (free + np.sqrt(2 * free * luck) + 1.5 * luck)
     scale = (prior / prior.mean()) ** -0.25 if free > 1 else np.ones(1, np.float32)
