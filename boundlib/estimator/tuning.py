@@ -43,7 +43,10 @@ PLAIN_SHORTFALL = 0.6
 TOO_WIDE = 0.08
 """An error known only to within this many points tells too little."""
 NEAR = 0.25
-"""The data is the limit only if the lower end leaves at most this share of the error to be gained."""
+TRIFLE = 0.01
+FALLING = 0.25
+"""The data is the limit only if the lower end leaves at most that share of the error to be gained, or one point; and
+the last two doublings of the rows took at most that share off it."""
 SOLVED = 0.025
 """A floor under this share of guessing's error is as good as none."""
 AS_GOOD = 1.25

@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+import numpy as np
+
 from boundlib.estimator import tuning
 from boundlib.estimator.estimate import Estimate
 from boundlib.estimator.learning import LearningCurve
@@ -94,15 +96,13 @@ def on_data(
     if unsupported:
         headline = f"At most {floor.show(floor.high)}; nothing here shows how much lower is possible"
         return Verdict("unproven", headline, f"On held-out rows {pooled}.{guessing} {_UNPROVEN[unsupported]}")
-    sampling = reached.high - reached.low
-    scale = 1 if measure.loss is None else 2 * measure.chance
-    noisy = sampling > tuning.TOO_WIDE * scale
-    distant = reached.low - floor.low > max(min(tuning.NEAR * reached.value, tuning.TOO_WIDE * scale), sampling / 2)
-    if not (noisy or distant):
+    points = 1 if measure.loss is None else 2 * measure.chance  # what a whole error is, under a loss
+    noisy = reached.high - reached.low > min(tuning.TOO_WIDE * points, measure.chance / 3)
+    room = np.clip(tuning.NEAR * reached.value, tuning.TRIFLE * points, tuning.TOO_WIDE * points)
+    falling = curve is not None and curve.error[0] - curve.error[-1] > tuning.FALLING * reached.high
+    if not (noisy or falling or reached.low - floor.low > room):
         return Verdict("data", "The data is the limit", figures)
-    headline = (
-        "There are too few rows to tell" if noisy or curve is None else "The error is still falling as rows are added"
-    )
+    headline = "The error is still falling as rows are added" if falling else "There are too few rows to tell"
     return Verdict("rows", headline, figures, curve.rows_needed() if curve else None)
 
 
