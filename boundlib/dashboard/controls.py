@@ -47,6 +47,15 @@ class Control:
         return plain({"kind": type(self).__name__.lower(), **vars(self)})
 
 
+def cleaned(controls: Sequence[Control], wanted: Mapping[str, Any]) -> Json:
+    """A setting for each control: the nearest to what is wanted, or else its first."""
+    return {each.name: each.clean(wanted.get(each.name, each.value)) for each in controls}
+
+
+def changes(settings: Json, first: Json) -> Json:
+    return {name: value for name, value in settings.items() if value != first[name]}
+
+
 def _number(value: Any, otherwise: Any) -> Any:
     try:
         number = float(value)

@@ -9,17 +9,18 @@ import pickle
 from contextlib import ExitStack, suppress
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
-from filelock import FileLock, Timeout
+from filelock import AcquireReturnProxy, FileLock, Timeout
 from platformdirs import user_cache_path
 
 import boundlib
 from boundlib.dashboard.state import State
 from boundlib.data.dataset import Progress
 from boundlib.data.examples import EXAMPLES, example
+from boundlib.study.study import Study
+from boundlib.workers import silent
 
-_HELD: dict[str, Any] = {}
+_HELD: dict[str, Study] = {}
 
 
 def _fingerprint() -> bytes:
@@ -32,7 +33,7 @@ def _fingerprint() -> bytes:
     return digest.digest()
 
 
-def _take(lock: FileLock, progress: Progress) -> Any:
+def _take(lock: FileLock, progress: Progress) -> AcquireReturnProxy:
     while True:
         with suppress(Timeout):
             return lock.acquire(timeout=0.2)
@@ -55,8 +56,25 @@ def hold_saved() -> None:
                 _HELD[key] = pickle.loads(saved)
 
 
-def example_study(key: str, progress: Progress = lambda share, text: None) -> Any:
-    """`analyze(example(key))`. A saved copy that is stale, damaged or out of reach is passed over."""
+def example_study(key: str, progress: Progress = silent) -> Study:
+    """`analyze(example(key))`. A saved copy that is stale, damaged or out of reach is passed over.
+
+    Parameters
+    ----------
+    key : str
+        One of the built-in examples, as for `boundlib.example`.
+    progress : callable, optional
+        Called with the share of the work done and what is under way.
+
+    Returns
+    -------
+    Study
+
+    Examples
+    --------
+    >>> example_study("iris").names
+    ('sepal', 'petal')
+    """
     if key in _HELD:
         return _HELD[key]
     file = _file(key)

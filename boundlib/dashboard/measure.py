@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from boundlib.dashboard.controls import Choice, Control, Steps
+from boundlib.dashboard.controls import Choice, Control, Steps, cleaned
 
 if TYPE_CHECKING:
     from boundlib.study.study import Study
@@ -14,9 +14,7 @@ COSTS = {cost: f"× {cost}" for cost in (1, 2, 3, 5, 10, 20, 30, 50, 100, 200)}
 
 def measure_controls(study: "Study") -> list[Control]:
     """A miss is a row of the chosen class, at first the rarest, that is taken for any other."""
-    kinds = {
-        "plain": "Plain error" if study.measure.plain else "As analysed"
-    }
+    kinds = {"plain": "Plain error" if study.measure.plain else "As analysed"}
     kinds |= {"equal": "Equal priors", "cost": "Cost of a miss"}
     classes = [str(each) for each in study.classes]
     costly = {"kind": ["cost"]}
@@ -30,7 +28,7 @@ def measure_controls(study: "Study") -> list[Control]:
 def with_measure(study: "Study", moved: Mapping[str, Any]) -> "Study":
     if not moved:
         return study
-    return _measured(study, *(each.clean(moved.get(each.name, each.value)) for each in measure_controls(study)))
+    return _measured(study, **cleaned(measure_controls(study), moved))
 
 
 @lru_cache(maxsize=len(COSTS))

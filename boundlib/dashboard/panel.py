@@ -10,7 +10,7 @@ from typing import Any, ClassVar
 import ipywidgets
 import traitlets
 
-from boundlib.dashboard.controls import Control
+from boundlib.dashboard.controls import Control, changes, cleaned
 from boundlib.dashboard.foreign import Foreign
 from boundlib.dashboard.measure import with_measure
 from boundlib.dashboard.state import State
@@ -166,6 +166,7 @@ class Panel(Part):
         if change.name == "study" and change.old is not None:
             self._moved = {name: value for name, value in self._moved.items() if name in self._foreign}
             self.state.record(self.heading["name"], self._moved)
+            self.drawn = {}
         if self._visible:
             self._refresh()
         else:
@@ -185,9 +186,8 @@ class Panel(Part):
         if "study" in self.uses:
             shared["study"] = with_measure(shared["study"], measure)
         controls = _call(self._controls, shared)
-        opening = {each.name: each.clean(self._opening.get(each.name, each.value)) for each in controls}
-        settings = opening | {each.name: each.clean(moved[each.name]) for each in controls if each.name in moved}
-        self.state.record(self.heading["name"], {key: each for key, each in settings.items() if each != opening[key]})
+        settings = cleaned(controls, self._opening | moved)
+        self.state.record(self.heading["name"], changes(settings, cleaned(controls, self._opening)))
         scenarios = [[title, dict(some)] for title, some in _call(self._scenarios, shared).items()]
         described = [self._foreign.get(each.name, each).describe() for each in controls]
         self.form = {"controls": described, "scenarios": plain(scenarios)}

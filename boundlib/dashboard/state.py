@@ -76,6 +76,7 @@ class State(traitlets.HasTraits):
                 self.earlier[self.example] = self.study, self.classifiers, self.measure
                 self.measure = {}
             self.study = study
+            self.answered = {}
             self.example = example
             self.classifiers = {} if classifiers is None else classifiers
 

@@ -7,6 +7,7 @@ from types import ModuleType
 
 import traitlets
 
+from boundlib.dashboard.controls import changes, cleaned
 from boundlib.dashboard.measure import measure_controls
 from boundlib.dashboard.state import State
 from boundlib.dashboard.widgets import Part, web
@@ -87,13 +88,14 @@ class MeasureBar(Part):
 
     def _describe(self, _change: object = None) -> None:
         controls = [] if self.state.study is None else measure_controls(self.state.study)
-        settings = {each.name: each.clean(self.state.measure.get(each.name, each.value)) for each in controls}
-        self.form = {"controls": [each.describe() for each in controls], "settings": settings}
+        self.form = {
+            "controls": [each.describe() for each in controls],
+            "settings": cleaned(controls, self.state.measure),
+        }
 
     def _on_set(self, settings: Json) -> None:
-        settings = self.form["settings"] | settings
-        first = {each["name"]: each["value"] for each in self.form["controls"]}
-        self.state.measure = {name: settings[name] for name in first if settings[name] != first[name]}
+        controls = measure_controls(self.state.study)
+        self.state.measure = changes(cleaned(controls, self.state.measure | settings), cleaned(controls, {}))
 
 
 class Questions(Part):
@@ -115,7 +117,7 @@ class Questions(Part):
     def _on_answer(self, place: int, answer: str) -> None:
         study = self.state.study
         stated = dict(study.questions[place].answers[answer])
-        keywords = {**study.options, "seed": study.seed, **stated}
+        keywords = study.options | stated
 
         def work(progress: Progress) -> object:
             return slow_import("study.analysis").analyze(study.data, **keywords, progress=progress)
@@ -123,7 +125,6 @@ class Questions(Part):
         def done(settled: object) -> None:
             if self.state.study is study:
                 self.state.study = settled
-                self.state.answered = {}  # so that the same answer about later data is a change too
                 self.state.answered = stated
 
         self._worker.start(work, done, "Analysing the data with your answer")

@@ -32,9 +32,7 @@ class Upload(Drop):
     """The drop zone and the form. Files stay until they are removed, and failed work leaves the study as it is."""
 
     _esm = web("common.js", "drop.js", "columns.js", "upload.js")
-    words = traitlets.Dict({"titles": TITLES, "menus": MENUS, "formats": FORMATS}).tag(
-        sync=True
-    )
+    words = traitlets.Dict({"titles": TITLES, "menus": MENUS, "formats": FORMATS}).tag(sync=True)
     names = traitlets.List[str]().tag(sync=True)
     reading = traitlets.Dict().tag(sync=True)
     form = traitlets.Dict().tag(sync=True)

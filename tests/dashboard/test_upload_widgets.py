@@ -1,5 +1,6 @@
 """The kernel's side of an upload, driven by the messages that a browser sends."""
 
+import gzip
 import json
 import os
 import sys
@@ -8,6 +9,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from boundlib import analyze
 from boundlib.dashboard.state import State
 from boundlib.dashboard.upload import Upload, upload_section
 from boundlib.dashboard.upload_predictions import PredictionsDrop
@@ -146,3 +148,15 @@ def test_columns_with_commas_in_their_names_make_sources():
     upload(widget, {"units.csv": TABLE.rename(columns={"a": "CRP, mg/l", "b": "Temp, C"}).to_csv(index=False).encode()})
     analyse(widget, sources={"blood": ["CRP, mg/l"], "bedside": ["Temp, C"]})
     assert widget.state.study.names == ("blood", "bedside")
+
+
+def test_the_count_and_the_tick_box_reach_the_analysis(monkeypatch):
+    calls = []
+    monkeypatch.setattr(
+        "boundlib.dashboard.upload.analyze", lambda data, **options: calls.append(options) or analyze(data)
+    )
+    widget = Upload(State())
+    upload(widget, {"counts.csv.gz": gzip.compress(b"sign,label,times\nup,x,45\nup,y,5\ndown,x,5\ndown,y,45\n")})
+    do(widget, "analyse", choices={"label": "label", "count": "times"}, embed="any/model", rows_are="independent")
+    assert (widget.state.study.rows, calls[0]["embed"], calls[0]["rows_are"]) == (100, True, "independent")
+    assert widget.state.study.floor().value == pytest.approx(0.1, abs=0.01)

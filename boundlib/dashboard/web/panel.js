@@ -122,7 +122,13 @@ async function render({ model, el }) {
   let resting;
   function draw() {
     const drawn = model.get("drawn");
-    if (!drawn.view) return;
+    // Until other data is drawn, no word about the old data stands.
+    root.classList.toggle("bl-undrawn", !drawn.view);
+    if (!drawn.view) {
+      answer.style.minHeight = "";
+      root.ariaBusy = true;
+      return setHtml(answer, "");
+    }
     const { view } = drawn;
     if (current()) form.show((settings = drawn.settings));
     status.expect(false);

@@ -1,7 +1,7 @@
 export default {
   render({ model, el }) {
     const list = make("div");
-    const title = make("h3", {}, "The result depends on something that only you know");
+    const title = make("h3", {}, "Your answer changes the result");
     const root = place(el, make("div.bl.bl-doubts", {}, title, list, statusLine(model).node));
     follow(model, "questions", (questions) => {
       root.hidden = !questions.length;
