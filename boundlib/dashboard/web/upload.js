@@ -47,6 +47,9 @@ function choices(model, form, chosen) {
   // A choice counts while its column is there, and comes back when the column does.
   const present = new Set(form.names);
   const picked = (role) => (chosen[role] === "" || present.has(chosen[role]) ? chosen[role] : (form[role] ?? ""));
+  // What was said about the rows holds only for the table that it was said of.
+  if (!chosen.columns.every((name) => present.has(name))) chosen.rows_are = "";
+  chosen.columns = form.columns.map(({ column }) => column);
   const kept = () => [...chosen.keep].filter((name) => present.has(name));
   const roleOf = (column) => Object.keys(ROLES).filter((role) => picked(role) === column.column).map((role) => `the ${role}`)[0];
   const list = columnList(form.columns, form.files.length > 1, chosen, roleOf, changed);
@@ -85,7 +88,7 @@ function choices(model, form, chosen) {
 
 export default () => {
   // One for each form, shared by its views, so that nothing picked or typed is lost when the form is built again.
-  const chosen = { split: "file", typed: new Map(), kinds: new Map(), keep: new Set(), rows_are: "", embed: false };
+  const chosen = { split: "file", typed: new Map(), kinds: new Map(), keep: new Set(), columns: [], rows_are: "", embed: false };
 
   function render({ model, el }) {
     const hint = `${model.get("words").formats}; or pictures in a folder or zip, with a folder for each class or a table of labels. ` +
