@@ -54,7 +54,10 @@ def test_the_wheel_carries_the_notebooks_and_the_page(tmp_path):
     assert (web / "voila/templates/boundlib/index.html.j2").is_file()
 
 
-def test_the_first_figure_needs_no_heavy_import():
-    code = "import sys, boundlib.dashboard as d; d.Dashboard, d.theory_section().wait(); print(*sys.modules)"
-    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
-    assert not loaded & {"pandas", "sklearn", "skimage", "scipy.stats", "plotly"}
+def test_the_first_figures_need_no_heavy_import():
+    """Where kernels are not forked, each visitor waits for these."""
+    steps = ["d.Dashboard()._repr_mimebundle_()", "d.theory_section().wait()"]
+    code = "import sys, boundlib.dashboard as d; " + "".join(f"{step}; print(*sys.modules); " for step in steps)
+    first, theory = subprocess.check_output([sys.executable, "-c", code], text=True).splitlines()
+    assert "numba" not in first.split()
+    assert not set(theory.split()) & {"sklearn", "skimage", "scipy.stats"}
