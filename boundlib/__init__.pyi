@@ -14,9 +14,9 @@ from .data.dataset import Votes as Votes
 from .data.drawn import drawn as drawn
 from .data.examples import example as example
 from .data.files import load as load
+from .data.files import read_pictures as read_pictures
 from .data.formats import File as File
 from .data.formats import read_table as read_table
-from .data.files import read_pictures as read_pictures
 from .data.predictions import read_predictions as read_predictions
 from .errors import InputError as InputError
 from .estimator.estimate import Estimate as Estimate
