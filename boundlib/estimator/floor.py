@@ -30,7 +30,7 @@ class Floor:
         self.shortfall = min(shortfall(self._curve, pooled.parametric), level)
         value = min(level - self.shortfall, self.reached.value) if pooled.members else self.reached.value
         direct = self._from_equal_rows()
-        self.supported = direct > value / 2 or (pooled.found_pattern and not pooled.seen.fixed_features)
+        self.supported = pooled.found_pattern and (direct > value / 2 or not pooled.seen.fixed_features)
         """Whether anything speaks for a lower end."""
         low = 0.0 if pooled.is_open_ended else min(self._extrapolated(on_curve, level), self._unnoticed(), value)
         low = max(low, min(direct, self.reached.low))

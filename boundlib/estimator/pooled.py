@@ -39,7 +39,7 @@ class Pooled:
         self.folds = folds
         self.seen = seen
         self._pool_up(members)
-        if self.gain * folds.original.sum() < tuning.LUCK:
+        if self._nats_gained() < tuning.LUCK:
             self._pool_up([])
         weights = self.pool.weights[:-1]
         self.parametric = float(weights @ [member.parametric for member in self.members] / (weights.sum() or 1))
@@ -117,7 +117,16 @@ class Pooled:
 
     @property
     def could_be_luck(self) -> bool:
-        return bool(self.gain * (self.folds.units.max() + 1) < 3 * tuning.LUCK)
+        return self._nats_gained() < 3 * tuning.LUCK
+
+    def _nats_gained(self) -> float:
+        """Over as many independent rows as these are worth, where those of a group gain and lose together."""
+        folds = self.folds
+        gains = -np.log(folds.prior)[folds.labels] - self.losses
+        apart = gains - gains.mean()
+        by_unit = np.bincount(folds.units, apart)
+        worth = len(gains) * (apart @ apart) / (by_unit @ by_unit + 1e-12)
+        return self.gain * min(worth, folds.original.sum())
 
     @property
     def is_open_ended(self) -> bool:

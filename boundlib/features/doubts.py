@@ -1,6 +1,7 @@
 """Doubts about a table: other ways to read it, which cheap checks put forward for a trial. None is settled here."""
 
-from collections.abc import Iterator
+import itertools
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -108,6 +109,7 @@ class Survey:
         self._may_group = self.reading.groups is None and data.rows_are is None
         self._named = named_keys(rows, self._kept)
         self.reading |= settled_by_name(rows, self._named, self._may_group)
+        self._independent = self.reading
         self._counters, codes = self._row_names()
         self._table = rows.numbers({*self.reading.without, *self._counters, *codes})
         if data.groups is None and data.rows_are != "independent":
@@ -118,6 +120,14 @@ class Survey:
         self.doubts = self._about_columns()
         if self._may_group:
             self.doubts += [doubt for kind in RELATIONS[1:] for doubt in self._about_rows(kind, stated=False)]
+
+    def read(self, wary: Collection[Doubt], asked: Collection[Doubt]) -> Reading:
+        """With the wary answer to some of the doubts that are asked, and the plain one to the rest."""
+        independent = any(doubt.kind in RELATIONS and doubt not in wary for doubt in asked)
+        reading = self._independent if independent else self.reading
+        for doubt in filter(wary.__contains__, self.doubts):
+            reading |= doubt.wary
+        return reading
 
     def _open(self, column: Column) -> bool:
         return column.source is not UNUSED and column not in self._kept and column not in self.reading.without
@@ -197,8 +207,7 @@ class Survey:
             )
             yield Doubt(kind, replace(wary, stand_ins=stand_ins))
         elif kind == "visits":
-            for _, doubt in zip(range(_MOST_OF_A_KIND), self._visits(), strict=False):
-                yield doubt
+            yield from itertools.islice(self._visits(), 1)
         elif kind == "recordings":
             table = self._table if original.all() else self._table[original]
             if len(running := running_columns(table, labels[original])) or stated:

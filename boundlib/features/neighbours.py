@@ -12,10 +12,12 @@ _DIMENSIONS = 32
 _CELL = 8192
 _NEIGHBOURS = 96
 _LARGEST_FAMILY = 32
+_NEAREST = 16
 _SAMPLE = 100
 _NOTABLE = 0.12
 """The share of the sampled rows that must look made for the rest to be looked at."""
 _ALIKE = 0.25
+"""Near copies differ in class at most this share as often as any two rows do."""
 _UNLIKELY = 7.0
 """In nats: a gap among a row's neighbours that one row in fifty shows by chance."""
 
@@ -127,5 +129,7 @@ def _between(labels: np.ndarray, asked: np.ndarray, near: np.ndarray, steps: np.
     """Whether two neighbours of a row's class lie opposite each other, more exactly than chance would allow."""
     ways = steps / (np.linalg.norm(steps.astype(float), axis=2, keepdims=True) + 1e-30)
     ways *= (labels[near] == labels[asked, None])[..., None]
-    angle = min(1e-5 ** (1 / (steps.shape[2] - 1)), 0.03)
-    return (ways[:, :24] @ ways.transpose(0, 2, 1)).min((1, 2)) < -np.cos(angle)
+    moving = np.count_nonzero(steps[:, :_NEAREST], axis=2)  # columns that tie, as filled gaps do, are no dimension
+    angles = np.minimum(1e-5 ** (1 / np.maximum(moving - 1, 1)), 0.03)
+    opposite = (ways[:, :_NEAREST] @ ways.transpose(0, 2, 1)).min(2) < -np.cos(angles)
+    return (opposite & (moving > 1)).any(1)

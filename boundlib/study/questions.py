@@ -72,19 +72,17 @@ def fit_readings(
     survey = Survey(rows, data)
     doubts = telling_doubts(rows, survey.reading, survey.doubts, seed)
     steps = len(doubts) + 1
-    known: dict[frozenset[Doubt], Fits] = {}
+    known: dict[tuple[frozenset[Doubt], bool], Fits] = {}
 
     def fitted(wary: frozenset[Doubt]) -> Fits:
-        if wary not in known:
-            reading = survey.reading
-            for doubt in filter(wary.__contains__, survey.doubts):
-                reading |= doubt.wary
+        reading = survey.read(wary, doubts)
+        if (key := (wary, reading.copies is None)) not in known:
             watch = stretch(progress, min(len(known) / steps, 1), min((len(known) + 1) / steps, 1))
             if rows.embedder:
                 rows.embedder.progress = stretch(watch, 0, 0.8)
                 watch = stretch(watch, 0.8, 1)
-            known[wary] = Fits(Sample.of(rows, reading, seed), estimators, watch)
-        return known[wary]
+            known[key] = Fits(Sample.of(rows, reading, seed), estimators, watch)
+        return known[key]
 
     while True:
         wary = frozenset(doubts)
