@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from boundlib.answers.memory import remembered
-from boundlib.answers.ready import Ready
+from boundlib.answers.ready import BEST, Ready
 from boundlib.answers.wording import widest
 from boundlib.data.dataset import Progress
 from boundlib.plots.names import Names, short
@@ -31,7 +31,8 @@ class Judge:
     def result(self, study: Study, names: Names, which: str | Ready, progress: Progress = silent) -> Redundancy:
         """Of a ready classifier, or of the user's by its name."""
         own = None if isinstance(which, Ready) else self.given[which]
-        key = which, id(own), names, study.seed
+        # The pooled model decides by the measure, so its decisions serve no other.
+        key = which, id(study if which == Ready(BEST) else own), names, study.seed
         known = {key: each for key, each in self._known.items() if each[0].data is study.data}
         if key not in known:
             doing = f"Judging {short(which.title if isinstance(which, Ready) else which)}"

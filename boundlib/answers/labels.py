@@ -13,7 +13,7 @@ def labels_view(study: Study, example: str = "") -> View:
     """The share of wrong labels, and the rows whose label the held-out models contradict most."""
     names = named(study, widest(study))
     rows = study.suspect_labels(*names)
-    doubted = rows[rows["label"] != rows["likeliest"]]
+    doubted = rows[rows["chance of the label"] < rows["chance of the likeliest"]]
     noise = study.label_noise(*names)
     count = f"Rows for which another class is likelier than the label: {len(doubted):,}."
     lines = [f"print({call('study.label_noise', *names)})", f"print({call('study.suspect_labels', *names)}.head(20))"]

@@ -17,7 +17,10 @@ Result = TypeVar("Result")
 
 
 def remembered(most: int = 256) -> Callable[[Callable[..., Result]], Callable[..., Result]]:
-    """Keep the latest results of f(owner, *settings) for as long as the owner lives. Keywords must not change them."""
+    """Keep the latest results of f(owner, *settings) for as long as the owner lives.
+
+    Keywords must not change the results, and no result may refer to its owner.
+    """
 
     def decorate(function: Callable[..., Result]) -> Callable[..., Result]:
         by_owner: weakref.WeakKeyDictionary[object, dict[tuple, Result]] = weakref.WeakKeyDictionary()
@@ -34,11 +37,6 @@ def remembered(most: int = 256) -> Callable[[Callable[..., Result]], Callable[..
         return recall
 
     return decorate
-
-
-@remembered(3)
-def reweighed(study: Study, prior: tuple[float, ...]) -> Study:
-    return study.with_prior(prior)
 
 
 @remembered()

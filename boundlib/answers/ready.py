@@ -53,17 +53,20 @@ class Ready:
     def make(self, study: Study, names: Names) -> object:
         """An estimator or predictions, for `Study.redundancy`."""
         if self.kind == BEST:
-            return study.posterior(*names)
+            posterior = study.posterior(*names)
+            return posterior if study.measure.plain else np.array(study.classes)[study.measure.decide(posterior)]
         if self.kind == VOTERS:
             rng = np.random.default_rng(study.seed)
             votes = rng.multinomial(int(self.setting), study.posterior())
             return np.array(study.classes)[(votes + rng.random(votes.shape)).argmax(1)]
         return make_pipeline(*self._steps())
 
-    def code(self, names: Names) -> str:
+    def code(self, study: Study, names: Names) -> str:
         """Lines that set `model` to what `make` returns."""
         if self.kind == BEST:
-            return f"model = {call('study.posterior', *names)}"
+            model = call("study.posterior", *names)
+            decided = f"[study.classes[place] for place in study.measure.decide({model})]"
+            return f"model = {model if study.measure.plain else decided}"
         if self.kind == VOTERS:
             return (
                 "import numpy as np\nrng = np.random.default_rng(study.seed)\n"

@@ -34,6 +34,7 @@ from boundlib.study.study import Study
 from boundlib.workers import silent, stretch
 
 _SLOW = "The ready classifiers take a while on data of this size. Choose one to fit it, or pass ready=True for all."
+_LIKELIEST = "Only the pooled model decides by these costs and priors. Each other classifier keeps its own threshold."
 _NONE_NEEDLESS = "None: wherever this classifier errs, the pooled model errs too or is unsure."
 _ABOUT = prose(
     "A classifier is a point: its error on held-out rows, and the entropy of its decisions. In truth none lies in the "
@@ -113,6 +114,8 @@ def redundancy_view(
         form = study.channel(*names).closed_form()
         details["The paper's own figure"] = paper_figure(study, curve, form, results, focus, unit)
         details["The paper's redundancy r_G"] = paper_table(results, unit)
+    else:
+        notes.append(_LIKELIEST)
     return View(
         answer=_answer(study, names, results[focus], focus),
         figures={
@@ -122,7 +125,7 @@ def redundancy_view(
         tables={"Every classifier, with 95 % intervals": classifiers_table(study, names, results, unit)},
         details=details | {"How to read this, and what to do": _ABOUT},
         notes=notes,
-        code=script(study, example, _lines(judge, models[key], focus, named(study, names), unit)),
+        code=script(study, example, _lines(study, judge, models[key], focus, named(study, names), unit)),
     )
 
 
@@ -168,13 +171,11 @@ def _answer(study: Study, names: Names, result: Redundancy, title: str) -> str:
     )
 
 
-def _lines(judge: Judge, model: str | Ready, title: str, names: Names, unit: str) -> list[str]:
+def _lines(study: Study, judge: Judge, model: str | Ready, title: str, names: Names, unit: str) -> list[str]:
     seen = {"sources": list(names)} if names else {}
-    making = (
-        model.code(names)
-        if isinstance(model, Ready)
-        else f"{classifiers_line(judge.given)}\nmodel = classifiers[{model!r}]"
-    )
+    making = f"{classifiers_line(judge.given)}\nmodel = classifiers[{model!r}]"
+    if isinstance(model, Ready):
+        making = model.code(study, names)
     return [
         making,
         f"result = {applied('study.redundancy', 'model', **seen)}",

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from boundlib.answers.code import applied, call, named, script
-from boundlib.answers.memory import curve_of, frame_of, remembered, reweighed
+from boundlib.answers.memory import curve_of, frame_of, remembered
 from boundlib.answers.theory import WHY_ABOVE
-from boundlib.answers.wording import chosen_set, floor_clause, guessing, steps_text, subject, titled
+from boundlib.answers.wording import chosen_set, floor_clause, steps_text, subject, titled
 from boundlib.data.dataset import Progress
 from boundlib.data.labels import quoted
 from boundlib.errors import InputError
@@ -17,7 +17,7 @@ from boundlib.plots.classes import confusion_figure
 from boundlib.plots.curves import curves_figure, exact_line
 from boundlib.plots.names import Names, concept_of, short
 from boundlib.plots.scales import Scale, information
-from boundlib.plots.sources import Rows, floors_figure, floors_table, learning_figure, source_rows
+from boundlib.plots.sources import Rows, floors_figure, floors_table, learning_figure, shown_floor, source_rows
 from boundlib.plots.style import Figure, percent
 from boundlib.plots.view import View, prose, strong
 from boundlib.study.study import Study
@@ -67,8 +67,11 @@ def sources_view(
     names = chosen_set(study, source or first_source(study))
     changes = _changes(study, noise, share, resample)
     prior = _prior(study, odds, favoured, balanced)
-    fitted = _degraded(study, names, tuple(changes.items()), progress=progress) if changes else study
-    shown, chosen = (reweighed(each, prior) if prior else each for each in (study, fitted))
+    shown = study.with_prior(prior) if prior else study
+    chosen = shown
+    if changes:
+        fitted = _degraded(study, names, tuple(changes.items()), progress=progress)
+        chosen = fitted.with_prior(prior) if prior else fitted
     rows = {title: (chosen if each == names else shown, each) for title, (_, each) in source_rows(shown).items()}
     focus = next(title for title, (_, each) in rows.items() if each == names)
     frame = frame_of(study, shown, progress)
@@ -82,11 +85,10 @@ def sources_view(
     details = steps_text(verdict) | {"Every source, as given": floors_table(source_rows(study), unit)}
     return View(
         answer=prose(
-            "With {}{} {}; {}. {}\n\n{}. {}",
+            "With {}{} {}. {}\n\n{}. {}",
             subject(study, names),
             _described(study, changes, prior, favoured),
             floor_clause(chosen, names, concept_of(study.names, names)),
-            guessing(chosen),
             _carried(study, chosen, names, unit),
             verdict.headline,
             verdict.detail,
@@ -137,7 +139,7 @@ def _confusion(study: Study, names: Names) -> Figure:
 
 def _curves(study: Study, rows: Rows, focus: str, unit: str, frame: tuple[float, float]) -> Figure:
     chosen, names = rows[focus]
-    lines = [exact_line(curve_of(chosen, names), focus, concept_of(study.names, names), chosen.floor(*names))]
+    lines = [exact_line(curve_of(chosen, names), focus, concept_of(study.names, names), shown_floor(chosen, names))]
     if chosen is not study:
         lines.append(exact_line(curve_of(study, names), "before the change", "guide", faint=True))
     for title, (_, each) in rows.items():

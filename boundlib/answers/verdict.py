@@ -13,6 +13,8 @@ from boundlib.plots.view import View, prose, strong
 from boundlib.study.study import Study
 from boundlib.study.verdict import Verdict
 
+_OPEN = "The floor's interval covers each answer to the question above. The other figures rest on one reading alone."
+
 
 def verdict_of(study: Study, judge: Judge) -> Verdict:
     """On the best classifier, if there are any."""
@@ -52,7 +54,7 @@ def judged_view(study: Study, judge: Judge, unit: str) -> View:
     Whatever shows it puts any open questions above it.
     """
     verdict = verdict_of(study, judge)
-    detail = "The figures cover each answer to the question above." if verdict.kind == "question" else verdict.detail
+    detail = _OPEN if verdict.kind == "question" else verdict.detail
     paragraphs = [prose("{} {}", strong(f"{verdict.headline}."), detail)]
     tables = {"Sources": floors_table(source_rows(study), unit)}
     if results := judge.ranked(study):

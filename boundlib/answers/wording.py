@@ -47,7 +47,7 @@ def floor_clause(study: Study, names: Names, concept: Concept, doubted: bool = F
     floor = study.floor(*names)
     truth = true_floor(study, names)
     templates = {
-        "unproven": "the least {noun} is at most {high} (estimated at {number}{known})",
+        "unproven": "the least {noun} is at most {high} (no lower end is shown{known})",
         "question": "the least {noun} lies within {bold_span} (a question about the data is open{known})",
     }
     if not doubted:
@@ -56,7 +56,6 @@ def floor_clause(study: Study, names: Names, concept: Concept, doubted: bool = F
         templates.get(study.verdict(*names).kind, "the least {noun} is estimated at {value} ({span}{known})"),
         article="an" if scale.noun == "error" else "a",
         noun=scale.noun,
-        number=scale.text(floor.value),
         value=strong(scale.text(floor.value), concept),
         high=strong(scale.text(floor.high), concept),
         span=scale.span(floor),

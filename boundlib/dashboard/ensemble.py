@@ -7,7 +7,6 @@ from boundlib.answers.wording import best_first
 from boundlib.dashboard.controls import Choice, Control, Entry, Slider, Ticks, Toggle
 from boundlib.dashboard.panel import Panel
 from boundlib.dashboard.state import State
-from boundlib.data.labels import quoted
 from boundlib.plots.ensemble import MOST_LOOKS
 from boundlib.plots.names import short
 from boundlib.study.study import Study
@@ -18,12 +17,13 @@ def controls(study: Study) -> list[Control]:
     if len(study.names) == 1:
         return [looks]
     titles = {name: short(name, 40) for name in study.names}
+    listed = ", ".join(short(name, 12) for name in study.names[:6]) + (", …" if study.names[6:] else "")
     found = [
         Ticks("sources", "Sources", study.names, titles, when={"by_budget": [False]}),
         Slider("budget", "Budget", 0.5, 0.05, 1, 0.05, "%", help="Of the cost of all.", when={"by_budget": [True]}),
         looks,
         Toggle("by_budget", "Choose within a budget", False),
-        Entry("costs", "Costs", help=f"A number each for {quoted(titles.values(), 8)}. Empty means 1 each."),
+        Entry("costs", "Costs", help=f"In order: {listed}. Empty means 1 each."),
         Choice("order", "Order of arrival", "worst", ORDERS, folded=True),
     ]
     if not is_quick_to_rank(study):

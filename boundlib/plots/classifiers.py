@@ -10,7 +10,7 @@ from boundlib.errors import InputError
 from boundlib.plots import curves, marks, style
 from boundlib.plots.names import Names, short
 from boundlib.plots.scales import SHARE, Scale, information
-from boundlib.plots.sources import true_floor
+from boundlib.plots.sources import shown_floor, true_floor
 from boundlib.plots.style import Columns, Figure, Json, escape, in_unit
 from boundlib.study.redundancy import Redundancy
 from boundlib.study.study import Study
@@ -36,10 +36,11 @@ def classifiers_table(study: Study, names: Names, results: Results, unit: str) -
     }
 
 
-def _top(study: Study, results: Results) -> float:
-    """Decisions can be more even than the classes, which takes the axis, in one step, to its highest."""
+def _top(study: Study, curve: Curve, results: Results) -> float:
+    """Decisions can be more even than the classes, which takes the axis a round step higher."""
     own = 1.3 * max(study.channel().class_entropy, 1e-3)
-    return own if max(each.rate for each in results.values()) < 0.95 * own else 1.3 * np.log(len(study.classes))
+    highest = 1.1 * max(curve.rate[0], *(each.rate for each in results.values()))
+    return own if highest < own else marks.ceiling(highest)
 
 
 def _diamonds(
@@ -73,9 +74,9 @@ def plane_figure(
 ) -> Figure:
     """The `focus`'s way from the floor: to the curve, which is coarseness, then on to its point."""
     scale = Scale.of(study)
-    top = _top(study, results)
+    top = _top(study, curve, results)
     floor = study.floor(*names).value
-    exact = curves.exact_line(curve, floor=study.floor(*names))
+    exact = curves.exact_line(curve, floor=shown_floor(study, names))
     level = [in_unit(results[focus].rate, unit)] * 2
     ends = np.cumsum([floor, results[focus].coarseness.value, results[focus].redundancy.value])
     traces = [
@@ -154,7 +155,7 @@ def split_figure(study: Study, names: Names, results: Results, focus: str, unit:
 def paper_figure(study: Study, curve: Curve, form: ClosedForm, results: Results, focus: str, unit: str) -> Figure:
     """The paper's ε_G, which measures confidence where there are probabilities, against its closed form."""
     errors = [each.paper_error for each in results.values()]
-    frame = 1.04 * max(1 - 1 / len(study.classes), *errors), _top(study, results)
+    frame = 1.04 * max(1 - 1 / len(study.classes), *errors), _top(study, curve, results)
     traces = [curves.line_trace(line, unit) for line in (curves.exact_line(curve), curves.closed_line(form))]
     traces += _diamonds(results, errors, focus, unit, frame, traces)
     x = style.error_axis(frame[0], "The paper's ε_G")

@@ -6,10 +6,11 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from boundlib.estimator.estimate import Estimate
 from boundlib.plots import marks, style
 from boundlib.plots.names import Names, concept_of, short, source_sets, ticks
 from boundlib.plots.scales import SHARE, Scale, estimates, information
-from boundlib.plots.sources import true_floor
+from boundlib.plots.sources import shown_floor, true_floor
 from boundlib.plots.style import Columns, Concept, Figure, Json, in_unit
 from boundlib.study.study import Study
 
@@ -58,6 +59,10 @@ def chain(study: Study, *names: str, unit: str = "bits") -> go.Figure:
     return chain_figure(study, study.chain(*names), unit).editable()
 
 
+def _floors(study: Study, steps: pd.DataFrame) -> list[Estimate]:
+    return [shown_floor(study, tuple(steps.index[: count + 1])) for count in range(len(steps))]
+
+
 def _floor_axis(study: Study) -> Json:
     return Scale.of(study).axis(1.14 * max(1e-3, *(study.floor(name).high for name in study.names)), "Floor")
 
@@ -72,7 +77,7 @@ def gains_table(study: Study, steps: pd.DataFrame, products: Sequence[float], un
     """`products` are the floors so far if the sources were independent. The first row is the guess."""
     scale = Scale.of(study)
     table = {"Source added": ["none (guessing)", *steps.index]}
-    table |= scale.column("Floor so far", [study.chance_error, *estimates(steps, "floor")])
+    table |= scale.column("Floor so far", [study.chance_error, *_floors(study, steps)])
     table |= scale.column("Measured gain" if study.paired else "Gain", [None, *estimates(steps, "gain")], gaps=True)
     if study.paired:
         promised = np.maximum(-np.diff([study.chance_error, *products]), 0)
@@ -83,7 +88,7 @@ def gains_table(study: Study, steps: pd.DataFrame, products: Sequence[float], un
 def gains_figure(study: Study, steps: pd.DataFrame, products: Sequence[float], best: Sequence[float] = ()) -> Figure:
     """The floor as the sources arrive, beside what independence would give and the `best` set of each size."""
     scale = Scale.of(study)
-    found = estimates(steps, "floor")
+    found = _floors(study, steps)
     name = "Measured" if study.paired else "Product"
     traces = [_joined(steps["floor"].tolist(), name, "together", 2.6) | {"error_y": marks.whiskers(found)}]
     table = {"Source added": list(steps.index)} | scale.column(f"{name} floor", found)

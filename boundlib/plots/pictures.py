@@ -32,7 +32,7 @@ def level_figure(
         _outlined(outlines(after) / span + [2 * _PITCH + 0.5, 0.5], "Turned", style("exact").colour, 1),
     ]
     tiles = {"The root": picture, f"Level {level}": np.full((1, 1), back), "Root's axes": np.full((1, 1), 248)}
-    return _tiles(traces, list(tiles.values()), list(tiles), height=330)
+    return _tiles(traces, list(tiles.values()), list(tiles), height=290)
 
 
 def levels_figure(side: int, back: float, trees: Trees, depth: int) -> Figure:

@@ -56,7 +56,7 @@ class Scale:
 
     def gap(self, value: float) -> str:
         """A difference: "1.2 points"."""
-        return f"{self.number(value)}\u00a0{'points' if self.unit == '%' else self.unit}"
+        return f"{self.number(value)}\u00a0points" if self.unit == "%" else self.text(value)
 
     def span(self, estimate: Estimate) -> str:
         """The interval alone: "0.6–1.8 %"."""

@@ -66,6 +66,7 @@ def test_another_measure_fits_nothing_again_and_is_no_percentage(made, trace, mo
     monkeypatch.delattr(GaussianNB, "_partial_fit")
     view = redundancy_view(costly, judge, ready=False)
     assert f"mine costs {cost.show(cost.value)}" in repr(view)
+    assert trace(view, "made of", "Error")["x"][-1] == pytest.approx(costly.reached().value)
     assert "%" not in "".join(next(iter(view.tables.values())))
     assert view.figure("What each cost is made of").layout.xaxis.tickformat is None
     assert trace(view, "ROC", "The threshold to use")["y"] > trace(view, "ROC", "Its threshold")["y"]

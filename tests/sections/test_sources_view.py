@@ -24,16 +24,20 @@ def test_the_sentence_and_the_figures_hold_the_studys_numbers(made, trace):
     dots, table = trace(view, "floor of each source", "Floor"), study.table()
     assert dots["x"] == table["floor"].tolist()
     assert np.add(dots["x"], dots["error_x"]["array"]) == pytest.approx(table["floor high"].tolist())
-    assert np.subtract(dots["x"], dots["error_x"]["arrayminus"]) == pytest.approx(table["floor low"].tolist())
+    assert np.subtract(dots["x"], dots["error_x"]["arrayminus"]) == pytest.approx(
+        [
+            0 if study.verdict(*each).kind == "unproven" else study.floor(*each).low
+            for each in source_sets(study.names).values()
+        ]
+    )
     assert trace(view, "more rows", "Pooled model")["y"] == study.learning_curve("petal").error.tolist()
 
 
-def test_the_floor_is_an_error_rate_beside_that_of_guessing(made):
+def test_the_view_opens_on_the_first_source_that_informs(made):
     study = made("hostile")
     said = repr(sources_view(study))
     assert study.information(study.names[0]).value == 0  # so the view opens on the next
     assert f"{100 * study.floor(study.names[1]).high:.1f} %" in said
-    assert "always guessing the commonest class errs 15.0 %" in said
 
 
 def test_short_names_keep_their_start_unless_only_the_end_differs():
@@ -54,6 +58,15 @@ def test_a_long_label_stays_inside_the_plot_and_off_its_curve(floor):
 def test_a_floor_is_called_unavoidable_only_where_the_data_is_the_limit(study):
     for title, names in source_sets(study.names).items():
         assert ("unavoidable" in repr(sources_view(study, title))) == (study.verdict(*names).kind == "data")
+
+
+def test_an_unproven_floor_has_no_lower_end_anywhere(made, trace):
+    study = made("pure noise")
+    view = sources_view(study)
+    assert study.verdict().kind == "unproven"
+    assert f"is at most {100 * study.floor().high:.1f} %" in repr(view)
+    assert trace(view, "floor of each source", "Floor")["error_x"]["arrayminus"] == [study.floor().value]
+    assert view.details["Every source, as given"]["Floor (%)"][0].low == 0
 
 
 def test_a_source_called_all_together_hides_no_row(trace):
