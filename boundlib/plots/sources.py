@@ -28,7 +28,7 @@ def true_floor(study: Study, names: Names) -> float | None:
 
 def shown_floor(study: Study, names: Names) -> Estimate:
     """Its interval opens down to zero where nothing speaks for a lower end."""
-    return study._shown_floor(names)
+    return study.shown_floor(*names)
 
 
 def floors_table(rows: Rows, unit: str) -> Columns:

@@ -348,8 +348,25 @@ class Core(ABC):
         """Why nothing speaks for a lower end, if so."""
         return None
 
-    def _shown_floor(self, names: Names) -> Estimate:
-        """The floor, with no lower end where nothing speaks for one."""
+    def shown_floor(self, *names: str) -> Estimate:
+        """The floor as figures and tables show it: with its lower end at zero where the verdict is "unproven".
+
+        Parameters
+        ----------
+        *names : str
+            The sources; by default all of them together.
+
+        Returns
+        -------
+        Estimate
+
+        Examples
+        --------
+        >>> import boundlib as bl
+        >>> study = bl.analyze(bl.example("penguins"))
+        >>> study.shown_floor("bill") == study.floor("bill")
+        True
+        """
         floor = self.floor(*names)
         return replace(floor, low=0) if self._unsupported(self._named(names)) else floor
 

@@ -29,7 +29,7 @@ def judge(
     channel = study.channel(*names)
     error = study.measure.mean(incurred, units)
     behind = difference(incurred, best + (reached.value - best.mean()), units, error.unit)
-    excess = excess_over(behind, study._shown_floor(tuple(names)), reached).within(0, error.high)
+    excess = excess_over(behind, study.shown_floor(*names), reached).within(0, error.high)
     margins = behind.value / (behind.high - behind.value)
     thinned = channel.thinned(_DRAWN_CELLS // len(study.classes))
     rate, coarseness, redundancy = split(excess, predictions.decisions, weights, thinned)

@@ -150,9 +150,9 @@ class LabelQuestions(Core):
         if self._plain().information(*witnesses).low <= 0:  # with no pattern shown, nothing speaks against any label
             noise = Estimate(0, 0, noise.high)
         # Errors that a better model may remove are not known to be wrong labels.
-        plain = self._plain()._shown_floor(witnesses)
+        plain = self._plain().shown_floor(*witnesses)
         value, low, high = np.minimum([noise.value, noise.low, noise.high], [plain.value, plain.low, plain.high])
-        floor = self._shown_floor(names)
+        floor = self.shown_floor(*names)
         reached = self._incurred(names).mean()
         ends = [
             mended_error(posterior, labels, self.measure, share, reached - end)

@@ -114,7 +114,7 @@ class PurchaseQuestions(SourceQuestions):
         return frame.astype({"may be zero": bool, "buy": bool})
 
     def best_within(self, budget: float, costs: Costs, progress: Progress | None = None) -> Names:
-        """The sources with the lowest floor that a budget buys, less any whose gain may be zero.
+        """The cheapest sources that are not clearly worse than the best set that a budget buys.
 
         Parameters
         ----------
@@ -146,5 +146,5 @@ class PurchaseQuestions(SourceQuestions):
         best = min(sets, key=lambda each: floor(*each))
         if not self.gain(*best, given=()).low > 0:
             raise InputError(f"a budget of {budget:g} buys no source that clearly beats guessing; keep it, or raise it")
-        parts = (each for each in sets if set(each) <= set(best) and self.gain(*each, given=()).low > 0)
-        return next(each for each in parts if not self.gain(*best, given=each).low > 0)
+        useful = (each for each in sets if self.gain(*each, given=()).low > 0)
+        return next(each for each in useful if not self.gain(*best, given=each).low > 0)

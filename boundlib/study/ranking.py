@@ -97,7 +97,7 @@ class RocQuestions(Core):
         balanced = self._plain().with_prior("equal")
         posterior = np.log(np.maximum(balanced.posterior(*names).to_numpy(float), 1e-300))
         scores = posterior[:, place] - posterior[:, 1 - place]
-        kept = kept_shares(balanced._shown_floor(names), balanced.reached(*names))
+        kept = kept_shares(balanced.shown_floor(*names), balanced.reached(*names))
         prior = float((self.measure.shares * self.measure.weights)[place])
         return best_roc(
             self.classes[place], self.labels(*names) == place, scores, self.folds(*names).units, prior, kept
@@ -188,7 +188,7 @@ class RocQuestions(Core):
         excess = judged.excess
         gain = Estimate(min(gain.value, excess.value), min(gain.low, excess.value), gain.high, gain.unit)
         behind = difference(tuned, self._incurred(names), units, excess.unit)
-        rest = excess_over(behind, self._shown_floor(names), self.reached(*names))
+        rest = excess_over(behind, self.shown_floor(*names), self.reached(*names))
         left = excess.value - gain.value
         rest = Estimate(left, min(rest.low, left), max(rest.high, left), rest.unit)
         truth = labels == place

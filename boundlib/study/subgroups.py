@@ -121,7 +121,7 @@ class WhereQuestions(Core):
             values = columns[values].to_numpy()
         codes, titles = pd.factorize(_subgroups(self._per_row(values, "the subgroups", names)))
         best = self._incurred(names)
-        kept = kept_shares(self._shown_floor(names), self.reached(*names))
+        kept = kept_shares(self.shown_floor(*names), self.reached(*names))
         unproven = (1 - kept.of_low) * self.reached(*names).low * len(codes)
         if classifier is not None:
             judged = self._judge(classifier, None, self._named(names), silent)

@@ -39,7 +39,9 @@ def test_the_auc_and_the_curve_hold_the_truth_tightly():
     roc = study().roc()
     assert holds(study().auc(), AUC)
     assert roc.auc.high - roc.auc.low < 0.05
-    assert np.abs(roc.recall - recall(roc.false_alarms))[roc.false_alarms > 0.01].max() < 0.05
+    true = recall(roc.false_alarms)
+    assert np.mean((roc.low <= true) & (true <= roc.high + 1e-9)) > 0.95
+    assert np.trapezoid(np.abs(roc.recall - true), roc.false_alarms) < 0.01
     assert (np.diff(roc.table()[["recall", "recall low", "recall high"]], axis=0) >= -1e-12).all()
     for estimate, truth in [
         (roc.recall_at(0.1), recall(0.1)),
