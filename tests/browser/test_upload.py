@@ -40,6 +40,11 @@ def analyse(page):
     settle(page)
 
 
+def remove(page):
+    page.get_by_role("button", name="Remove").click()
+    expect(page.locator("[data-unsaved]")).to_have_count(0)
+
+
 def saved(page, button, path):
     with page.expect_download() as download:
         button.click()
@@ -69,9 +74,9 @@ def test_from_upload_to_a_report_that_opens_offline(visit, files, tmp_path, caps
         page.get_by_label(f"Source of {column}", exact=True).fill(source)
     analyse(page)
     answer = page.locator(".bl-result .bl-answer")
-    expect(answer).to_contain_text(study.verdict().text)
+    expect(answer).to_contain_text(study.verdict().detail)
     page.locator(PREDICTIONS).set_input_files(predictions)
-    expect(answer).to_contain_text(judged.verdict.text)
+    expect(answer).to_contain_text(judged.verdict.detail)
     assert judged.verdict.kind == "model"
     report = saved(page, page.locator(".bl-result").get_by_text("Download report"), tmp_path / "report.html")
     for section in ("Per-source bounds", "Ensemble gain", "Redundancy"):
@@ -85,7 +90,7 @@ def test_from_upload_to_a_report_that_opens_offline(visit, files, tmp_path, caps
     assert "alert(1)" not in stranger.content()
 
     offline = visit(report.as_uri(), offline=True)
-    expect(offline.locator(".bl-verdict")).to_contain_text(judged.verdict.text)
+    expect(offline.locator(".bl-verdict")).to_contain_text(judged.verdict.detail)
     expect(offline.locator("h1")).to_have_text(data.name)
     expect(offline.locator(".js-plotly-plot")).to_have_count(offline.locator("[data-figure]").count())
     assert no_markup(offline)
@@ -106,13 +111,15 @@ def test_failures_leave_the_last_result_and_the_next_upload_works(visit, files, 
     page.locator("select[name=label]").select_option("длина")
     page.get_by_role("button", name="Analyse").click()
     expect(page.locator(ERROR)).to_contain_text("continuous")
+    expect(page.locator(".bl-superseded .bl-answer")).to_be_visible()
     with open(tmp_path / "huge.csv", "wb") as huge:
         huge.truncate((limits.UPLOAD.most + 1) * limits.MEGABYTE)
     page.locator(DATA).set_input_files(tmp_path / "huge.csv")
     expect(page.locator(ERROR)).to_contain_text("the limit is 500 MB")
+    remove(page)
     (tmp_path / "doubt.csv").write_text("x;y\n1,250;a\n950;b\n")
     page.locator(DATA).set_input_files(tmp_path / "doubt.csv")
-    expect(page.locator(ERROR)).to_contain_text("could be a fraction")
+    expect(page.locator(ERROR)).to_contain_text("“Decimal mark")
     page.get_by_text("Read it differently").click()
     page.locator("select[name=decimal]").select_option(",")
     expect(page.locator(".bl-file")).to_contain_text("1.25")
@@ -121,6 +128,7 @@ def test_failures_leave_the_last_result_and_the_next_upload_works(visit, files, 
     np.savetxt(
         tmp_path / "large.csv", rows, "%d", ",", header=",".join(f"x{at}" for at in range(49)) + ",label", comments=""
     )
+    remove(page)
     page.locator(DATA).set_input_files(tmp_path / "large.csv")
     expect(page.locator(".bl-file")).to_contain_text("150,000 rows")
     page.get_by_role("button", name="Analyse").click()
@@ -134,6 +142,7 @@ def test_failures_leave_the_last_result_and_the_next_upload_works(visit, files, 
         picture = np.zeros((32, 32), np.uint8)
         picture[4 : 28 - at // 2, 12 : 16 + 12 * (at % 2)] = 255
         Image.fromarray(picture).save(folder / f"{at}.png")
+    remove(page)
     page.locator("input[name=folder]").set_input_files(tmp_path / "pictures")
     expect(page.locator(".bl-file")).to_contain_text("24 pictures")
     analyse(page)
