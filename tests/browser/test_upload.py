@@ -94,7 +94,7 @@ def test_from_upload_to_a_report_that_opens_offline(visit, files, tmp_path, caps
     expect(offline.locator("h1")).to_have_text(data.name)
     expect(offline.locator(".js-plotly-plot")).to_have_count(offline.locator("[data-figure]").count())
     assert no_markup(offline)
-    starts = {"SVG": b"<svg", "PNG": b"\x89PNG", "CSV": b"\xef\xbb\xbfseries"}
+    starts = {"SVG": b"<svg", "PNG": b"\x89PNG", "CSV": b"\xef\xbb\xbfSource,Floor (%)"}
     for kind, start in starts.items():
         button = offline.locator("#sources").get_by_role("button", name=kind).first
         assert saved(offline, button, tmp_path / kind).read_bytes().startswith(start)

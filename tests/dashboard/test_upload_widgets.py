@@ -1,6 +1,7 @@
 """The kernel's side of an upload, driven by the messages that a browser sends."""
 
 import gzip
+import html
 import json
 import os
 import sys
@@ -11,6 +12,7 @@ import pytest
 
 from boundlib import analyze
 from boundlib.dashboard.state import State
+from boundlib.dashboard.strip import ReportButton
 from boundlib.dashboard.upload import Upload, upload_section
 from boundlib.dashboard.upload_predictions import PredictionsDrop
 from boundlib.data import limits
@@ -160,3 +162,13 @@ def test_the_count_and_the_tick_box_reach_the_analysis(monkeypatch):
     do(widget, "analyse", choices={"label": "label", "count": "times"}, embed="any/model", rows_are="independent")
     assert (widget.state.study.rows, calls[0]["embed"], calls[0]["rows_are"]) == (100, True, "independent")
     assert widget.state.study.floor().value == pytest.approx(0.1, abs=0.01)
+
+
+def test_the_report_says_how_uploaded_predictions_were_read():
+    state = State()
+    analysed(state)
+    upload(PredictionsDrop(state), {"model.csv": TABLE[["label"]].assign(guess="x").to_csv(index=False).encode()})
+    report = html.unescape(ReportButton(state)._report(lambda share, text: None))
+    assert state.classifiers.notes
+    assert all(note in report for note in state.classifiers.notes)
+    assert "bl.read_predictions('model.csv'" in report
