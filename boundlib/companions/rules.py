@@ -33,7 +33,7 @@ class Rule:
     confusion: np.ndarray = field(repr=False)
     channel: Channel = field(repr=False)
 
-    def decide(self, x: ArrayLike) -> Any:
+    def decide(self, x: ArrayLike) -> np.ndarray:
         return np.asarray(self.decisions)[np.searchsorted(self.boundaries, x)]
 
     def __repr__(self) -> str:

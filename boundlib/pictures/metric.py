@@ -31,7 +31,7 @@ _FOLDS = 5
 _WIDEST = 0.99  # the most that σ/μ may be
 
 
-def log_sharpness(mean: ArrayLike, alpha: ArrayLike, p: float, step: float = 0) -> Any:
+def log_sharpness(mean: ArrayLike, alpha: ArrayLike, p: float, step: float = 0) -> np.ndarray:
     """ln v of (17). It is ln(1 − α) that is carried from step to step, since α itself soon rounds to 1."""
     log_gap = np.log1p(-np.asarray(alpha, float)) - step * np.log(4)
     log_above = np.log(2 - np.exp(log_gap))
