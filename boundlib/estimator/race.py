@@ -83,7 +83,7 @@ def run_race(tables: Sequence[Inputs], folds: Folds, progress: Progress) -> list
     """For each table, the recipes that earn their place in its pool."""
     entrants = _run_round(tables, FIRST_ROUND, folds, stretch(progress, 0, 0.7))
     judges = [_Judge(each, folds) for each in entrants]
-    curved = [place for place, judge in enumerate(judges) if judge.best().curved]
+    curved = [place for place, judge in enumerate(judges) if judge.curves_pay()]
     later = _run_round([tables[place] for place in curved], SECOND_ROUND, folds, stretch(progress, 0.7, 1))
     for place, more in zip(curved, later, strict=True):
         entrants[place] |= more
@@ -128,6 +128,13 @@ class _Judge:
             if recipe not in self._alone:
                 self._alone[recipe] = self._pool([recipe]).loss + recipe.price
         return min(self._alone, key=self._alone.__getitem__)
+
+    def curves_pay(self) -> bool:
+        """Whether a curved model does best, or clearly better than any straight one and nearly as well as the best."""
+        best = self._alone[self.best()]
+        curved = min(loss for recipe, loss in self._alone.items() if recipe.curved)
+        straight = min(loss for recipe, loss in self._alone.items() if recipe.parametric and not recipe.curved)
+        return curved < straight - tuning.LUCK and curved < (1 + tuning.IN_REACH) * best
 
     def survivors(self) -> list[Recipe]:
         """Pool them all, then drop them one by one while each adds less than its price. The best one stays too."""

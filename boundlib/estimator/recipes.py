@@ -33,7 +33,7 @@ class Recipe:
     rows: int = _ANY
     """It trains on at most that many rows."""
     curved: bool = False
-    """Whether it draws smooth, curved boundaries. Where such a model does best, the slow ones of its kind join in."""
+    """Whether it draws smooth, curved boundaries. Where those pay, the slow ones of its kind join in."""
 
 
 _fixed = partial(Recipe, parametric=True)
@@ -74,9 +74,9 @@ FIRST_ROUND = (
     Recipe("extra trees", "useful", fit_forest, 3, rows=30_000),
 )
 SECOND_ROUND = (
-    _curved("mixtures", "useful", _mixtures, 3, columns=(0, 20), rows=10_000),
-    _curved("mixtures in a subspace", "subspace", _mixtures, 3, columns=(10, _ANY), rows=10_000),
-    _curved("smooth neural network", "useful", partial(fit_network, decay=6, lasso=6), 3),
+    _curved("mixtures", "useful", _mixtures, 4, columns=(0, 20), rows=10_000),
+    _curved("mixtures in a subspace", "subspace", _mixtures, 2, columns=(10, _ANY), rows=10_000),
+    _curved("sparse neural network", "useful", partial(fit_network, decay=3, lasso=10), 3),
     _curved(
         "neural network, refocused",
         "stretched",

@@ -17,6 +17,8 @@ RACE_HELD_OUT = 550
 MOST_MODELS = 6
 """The rows that the race trains and scores on, and the models that it keeps. More cost time on the real tables,
 and lowered no error."""
+IN_REACH = 0.1
+"""The slow, curved models are tried if a quick one's log-loss is within this share of the best. Set on real tables."""
 FIRST_ROWS = 100_000
 STILL_IMPROVING = 0.01
 """Models train on that many rows, and then on all if the last doubling took this share off the log-loss."""
