@@ -18,8 +18,8 @@ Entrants = dict[Recipe, list[np.ndarray]]
 
 
 def trial_folds(folds: Folds) -> range:
-    """Enough folds to tell the models apart."""
-    return range(min(folds.count, math.ceil(tuning.RACE_HELD_OUT * folds.count / folds.original.sum())))
+    """Enough folds to tell the models apart, but never all: the rest are free of the luck of the choice."""
+    return range(math.ceil(folds.count * min(tuning.RACE_HELD_OUT / folds.original.sum(), 0.6)))
 
 
 def trial_share(folds: Folds) -> float:

@@ -76,7 +76,7 @@ FIRST_ROUND = (
 SECOND_ROUND = (
     _curved("mixtures", "useful", _mixtures, 4, columns=(0, 20), rows=10_000),
     _curved("mixtures in a subspace", "subspace", _mixtures, 2, columns=(10, _ANY), rows=10_000),
-    _curved("sparse neural network", "useful", partial(fit_network, decay=3, lasso=10), 3),
+    _curved("sparse neural network", "useful", partial(fit_network, decay=3, lasso=10, epochs=40), 3),
     _curved(
         "neural network, refocused",
         "stretched",

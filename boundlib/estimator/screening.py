@@ -124,7 +124,7 @@ def relevance(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     evidence = np.array([_surprise(shift, len(sizes) - 1.0) for shift in shifts])
     ranked = np.sort(evidence)[::-1] - np.log(count / np.arange(1, count + 1))
     evidence -= np.log(count / max((ranked > 1).sum(), 1)) + 1  # the more are found, the lower the bar
-    columns, labels = np.ascontiguousarray(x[:8000].T), y[:8000].astype(np.uint32)
+    columns, labels = np.ascontiguousarray(x[:5000].T), y[:5000].astype(np.uint32)
     labels = np.unique(labels, return_inverse=True)[1].astype(np.uint32)
     ordered, sizes = np.sort(columns, axis=1), np.bincount(labels)
     for levels, order in (4, 1), (12, 1), (4, 2):
@@ -136,7 +136,7 @@ def relevance(x: np.ndarray, y: np.ndarray) -> np.ndarray:
         return evidence
     packed, ends = _packed(_binned(columns, ordered, 2), labels)
     for order in range(2, min(count, 5 if len(sizes) <= 4 else 3) + 1 if len(labels) >= 20 * len(sizes) else 0):
-        most = (math.factorial(order) * _WORK / 4 / (ends[-1] + 8 * len(sizes))) ** (1 / order)
+        most = (math.factorial(order) * _WORK / 10 / (ends[-1] + 8 * len(sizes))) ** (1 / order)
         chosen = np.argsort(-evidence)[: max(int(most), order)]
         bar = math.log(math.comb(len(chosen), order)) + 3
         evidence[chosen] = np.maximum(evidence[chosen], _parities(packed[chosen], ends, sizes, order, bar) - bar)

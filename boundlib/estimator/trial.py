@@ -56,7 +56,7 @@ def _brier_scores(rows: LabelledRows, reading: Reading, at: np.ndarray, seed: in
     for fold in range(_FOLDS):
         held = folds.fold % _FOLDS == fold
         if held.any() and not held.all():
-            shares = fit_forest(x[~held], labels[~held], np.random.default_rng(seed), trees=12).shares(x[held])
+            shares = fit_forest(x[~held], labels[~held], np.random.default_rng(seed), trees=10).shares(x[held])
             posterior[held] = np.pad(shares, [(0, 0), (0, len(folds.prior) - shares.shape[1])])
     scores = np.square(posterior).sum(1) - 2 * posterior[np.arange(len(at)), labels] + 1
     return scores / (1 - folds.prior @ folds.prior + 1e-12)

@@ -14,9 +14,10 @@ from boundlib.data.labels import counted, quoted
 from boundlib.data.typed import Typing
 from boundlib.errors import InputError
 from boundlib.features.embedding import Embedder
-from boundlib.features.wide import SPARSE, Codes, Words, texts_of
+from boundlib.features.wide import SPARSE, Codes, Words, coded_texts, texts_of
 
-_MOST_FLAGS = 32
+_FEW_VALUES = 32
+_FLAGS_OF_MANY = 10
 _CHUNK = 2_000_000  # cells
 
 
@@ -31,7 +32,7 @@ def as_numbers(typed: pd.DataFrame) -> np.ndarray:
 
 def _as_number(column: pd.Series) -> np.ndarray:
     if column.dtype.kind == "O":
-        return np.where(column.isna(), np.nan, column.cat.codes)
+        return np.where(column.array.codes < 0, np.nan, column.array.codes)
     if column.dtype.kind in "mM":
         return np.where(column.isna(), np.nan, column.dt.as_unit("s").to_numpy().view(np.int64))
     return column.to_numpy(float)
@@ -98,7 +99,7 @@ class Clock:
 
 @dataclass(frozen=True)
 class Levels:
-    """A column of zeros and ones for each common value; where there are more, also one that numbers them all.
+    """A column of zeros and ones for each common value; of very many values, also one that numbers them all.
 
     The numbers follow the alphabet. Numbers by frequency would tell which class was oversampled.
     """
@@ -111,14 +112,16 @@ class Levels:
     @classmethod
     def of(cls, place: int, name: Any, counts: pd.Series) -> "Levels":
         known = counts.index.sort_values()
-        common = counts.index[counts > 1][: 1 if len(counts) == 2 else _MOST_FLAGS]
+        many = len(counts) > _FEW_VALUES
+        common = counts.index[counts > 1][: 1 if len(counts) == 2 else _FLAGS_OF_MANY if many else None]
         names = [f"{name} is {value or 'missing'}" for value in common]
-        if len(counts) > _MOST_FLAGS:
+        if many:
             names.append(str(name))
         return cls(place, known, known.get_indexer(common), names)
 
     def __call__(self, typed: pd.DataFrame) -> np.ndarray:
-        places = self.known.get_indexer(texts_of(typed, self.place))[:, None]
+        codes, texts = coded_texts(typed, self.place)
+        places = self.known.get_indexer(texts)[codes, None]
         return np.hstack([places == self.flagged, places], dtype=np.float32, casting="unsafe")[:, : len(self.names)]
 
 
@@ -197,9 +200,12 @@ class Columns:
 
 def _text_encoders(typed: pd.DataFrame, place: int) -> list[Levels | Words]:
     """Values that mostly repeat are categories. Many values with spaces, or with few repeats, have words too."""
-    counts = texts_of(typed, place).value_counts(sort=False).sort_values(ascending=False, kind="stable")
-    repeats = counts[counts > 1].sum() > 0.5 * len(typed)
-    wordy = len(counts) > _MOST_FLAGS and (not repeats or Words.are_prose(counts.index))
+    codes, texts = coded_texts(typed, place)
+    sizes = np.bincount(codes)
+    common = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+    counts = pd.Series(sizes[common], pd.Index(texts[common], object))
+    repeats = sizes[sizes > 1].sum() > 0.5 * len(typed)
+    wordy = len(counts) > _FEW_VALUES and (not repeats or Words.are_prose(counts.index))
     encoders: list[Levels | Words] = [Words.of(typed, place)] if wordy else []
     if len(counts) > 1 and (repeats or not wordy):
         encoders.append(Levels.of(place, typed.columns[place], counts))

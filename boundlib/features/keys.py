@@ -9,12 +9,15 @@ from collections.abc import Iterator
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from boundlib.features.copies import RICH, equal_pairs, row_codes, set_apart, value_codes
 
 FIXED = 0.1
 """Under this, the class belongs to the key, as a diagnosis does to a patient."""
 _LINKED = 0.5
+_ORDERLESS = 0.15
+"""Merging each value with the next adds about a half where their order means nothing."""
 _GIVEN_AWAY = 0.05
 _FEWEST_KEYS = 10
 _ROWS = 20_000
@@ -67,6 +70,7 @@ class Scan:
 
     def __init__(self, values: np.ndarray, text: np.ndarray, labels: np.ndarray) -> None:
         self._values = values
+        self._text = text
         self._labels = labels
         shuffled = np.random.default_rng(0).permutation(len(labels))
         columns = np.ascontiguousarray(np.nan_to_num(values[shuffled], nan=1e300).T)
@@ -90,10 +94,16 @@ class Scan:
     @cached_property
     def keys(self) -> list[int]:
         """Columns whose equal values share a class, where the next value does not: so their order means nothing."""
-        bars = _LINKED * self._apart
-        places = np.flatnonzero(self._repeating & (self._equal < bars))
+        places = np.flatnonzero(self._repeating & (self._equal < _LINKED * self._apart))
         places = places[np.argsort(self._equal[places], kind="stable")][:20].tolist()
-        return [at for at in places if is_key(without_states(value_codes(self._values[:, at])), self._labels, bars[at])]
+        return [at for at in places if self._is_key(at)]
+
+    def _is_key(self, place: int) -> bool:
+        ranks = pd.factorize(self._values[:, place], sort=True)[0]
+        if not is_key(codes := without_states(set_apart(ranks, ranks < 0)), self._labels):
+            return False
+        in_twos = set_apart(ranks // 2, np.bincount(codes)[codes] == 1)
+        return self._text[place] or disagreement(in_twos, self._labels) > disagreement(codes, self._labels) + _ORDERLESS
 
     def giveaways(self) -> Iterator[int]:
         """Columns whose values all but name the class; or that are filled, or empty, for most of one class alone."""

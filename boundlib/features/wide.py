@@ -23,9 +23,15 @@ _MOST_CODES = 12
 _LONGEST_TEXT = 5000
 
 
+def coded_texts(typed: pd.DataFrame, place: int) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's place among the distinct texts, and those. A gap is the empty text."""
+    column = typed.iloc[:, place].array
+    return column.codes.astype(int) + 1, np.append("", column.categories.to_numpy(object))
+
+
 def texts_of(typed: pd.DataFrame, place: int) -> pd.Series:
-    """A gap is the empty text."""
-    return typed.iloc[:, place].astype(object).fillna("")
+    codes, texts = coded_texts(typed, place)
+    return pd.Series(texts[codes], dtype=object)
 
 
 def _leading_axes(matrix: sparse.csr_array, count: int) -> np.ndarray:
@@ -109,8 +115,8 @@ class Codes:
         return cls(places, singles + pairs[: _SPARSE_CELLS // len(typed)])
 
     def __call__(self, typed: pd.DataFrame) -> sparse.csr_array:
-        columns = (typed.iloc[:, place] for place in self.places)
-        hashes = [pd.util.hash_array(each.to_numpy(object if each.dtype.kind == "O" else float)) for each in columns]
+        columns = (typed.iloc[:, place].array for place in self.places)
+        hashes = [pd.util.hash_array(each if each.dtype.kind == "O" else each.to_numpy(float)) for each in columns]
         buckets = np.empty((len(typed), len(self.terms)), np.int32)
         for number, (first, second) in enumerate(self.terms):
             buckets[:, number] = pd.util.hash_array(hashes[first] * 3 + hashes[second] * 2 + number) % _BUCKETS

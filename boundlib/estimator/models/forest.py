@@ -107,6 +107,6 @@ class Forest:
         return np.log(self.shares(x) + 0.008 / self.classes**0.5)
 
 
-def fit_forest(x: np.ndarray, y: np.ndarray, rng: np.random.Generator, trees: int = 48) -> Forest:
+def fit_forest(x: np.ndarray, y: np.ndarray, rng: np.random.Generator, trees: int = 40) -> Forest:
     draws = rng.random(50_021 + 2 * x.shape[1])  # a prime, so that the nodes walk through all of them
     return Forest(_grow(np.ascontiguousarray(x.T), y, draws, trees), int(y.max()) + 1)
