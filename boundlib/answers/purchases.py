@@ -1,7 +1,7 @@
 """Which sources are worth buying, and in what order."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -18,16 +18,17 @@ from boundlib.plots.view import View, prose, strong
 from boundlib.study.study import Study
 from boundlib.workers import silent
 
-Costs = str | Mapping[str, float] | None
-"""By source, or typed in their order. None, or no text, means 1 each."""
-_COST = re.compile(r"\d{0,12}\.?\d{1,9}")
+Costs = str | Sequence[float] | Mapping[str, float] | None
+"""By source, or in their order, as numbers or as typed. None, or no text, means 1 each."""
+_COST = re.compile(r"\d{0,12}\.?\d{1,20}(e-?\d\d?)?")
 
 
 def prices(study: Study, costs: Costs) -> dict[str, float]:
     """Commas part the numbers only where nothing else does, so that "1,200 800" is never read as three."""
     if isinstance(costs, Mapping):
         return dict(costs)
-    if not (text := (costs or "").strip()):
+    text = costs.strip() if isinstance(costs, str) else " ".join(map(str, () if costs is None else costs))
+    if not text:
         return dict.fromkeys(study.names, 1.0)
     words = re.split(r"\s*;\s*|,?\s+" if re.search(r"[\s;]", text) else ",", text)
     if len(words) != len(study.names) or not all(map(_COST.fullmatch, words)):

@@ -50,7 +50,10 @@ def pictures_section(source: Study | State | None = None) -> ipywidgets.VBox:
 
     Examples
     --------
-    >>> tree, paper = pictures_section().children  # doctest: +SKIP
+    >>> import boundlib as bl
+    >>> tree, paper = pictures_section(bl.analyze(bl.drawn(classes=3, per_class=6, size=32))).children
+    >>> list(tree.wait().figures), "ensemble" in paper.wait().answer
+    (['One level', 'Every level'], True)
     """
     state = State.of(source)
     return ipywidgets.VBox([tree_panel(state), paper_panel(state)])

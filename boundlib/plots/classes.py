@@ -3,15 +3,15 @@
 import numpy as np
 import plotly.graph_objects as go
 
-from boundlib.plots import marks, style
+from boundlib.plots import style
 from boundlib.plots.names import ticks
 from boundlib.plots.scales import SHARE
-from boundlib.plots.style import Figure, escape
+from boundlib.plots.style import Figure
 from boundlib.study.study import Study
 from boundlib.theory.channel import Channel
 
 MOST_CLASSES = 12
-_MOST_NUMBERS = 20
+_MOST_WITH_DECIMALS = 6
 _SHADES = [[0, "#f7fafd"], [0.01, "#e3eff8"], [0.05, "#b5d5eb"], [0.2, "#5b9fcc"], [0.5, "#1669a0"], [1, "#00385a"]]
 
 
@@ -32,24 +32,18 @@ def confusion_figure(channel: Channel) -> Figure:
     table |= SHARE.column("Share of the class", shares.flat)
     np.fill_diagonal(shares, np.nan)
     names = ticks(classes, 14)
-    hover = "%{y} taken for %{x}: %{z:.2%}<extra></extra>"
-    scale = {"colorscale": _SHADES, "zmin": 0, "zmax": 1, "xgap": 2, "ygap": 2, "hoverongaps": False}
-    cells = style.heatmap(shares.round(5), names, names, name="Confusions", hovertemplate=hover, **scale)
-    largest = np.argsort(-shares, axis=None)[:_MOST_NUMBERS]
-    rows, columns = np.unravel_index(largest[shares.flat[largest] >= 0.0005], shares.shape)
-    values = shares[rows, columns]
-    numbers = marks.words(
-        [escape(names[k]) for k in columns],
-        [escape(names[k]) for k in rows],
-        [f"{100 * value:.{int(value < 0.0995 or len(shown) <= 4)}f}" for value in values],
-        "middle center",
-        ["#fff" if value > 0.18 else style.INK for value in values],
+    look = {"colorscale": _SHADES, "zmin": 0, "zmax": 1, "xgap": 2, "ygap": 2, "hoverongaps": False}
+    look["hovertemplate"] = "%{y} taken for %{x}: %{z:.2%}<extra></extra>"
+    digits = 1 if len(shown) <= _MOST_WITH_DECIMALS else 0
+    numbers = np.where(shares >= 0.005 / 10**digits, np.char.mod(f"%.{digits}f", 100 * shares), "")
+    cells = style.heatmap(
+        shares.round(5), names, names, name="Confusions", text=numbers, texttemplate="%{text}", **look
     )
     ends = [-0.5, len(names) - 0.5]
     some = "Class" if len(names) == len(channel.classes) else f"The {len(names)} most confused classes"
     x = style.name_axis("Taken for (% of the class)", range=ends, showline=False, dtick=1, ticks="")
     y = style.name_axis(some, range=ends[::-1], showline=False, dtick=1, ticks="")
-    return style.figure([cells, numbers], x, y, table=table, showlegend=False)
+    return style.figure([cells], x, y, table=table, showlegend=False)
 
 
 def confusion(study: Study, *names: str) -> go.Figure:

@@ -80,7 +80,7 @@ def test_a_budget_that_buys_nothing_says_so(made):
 
 
 def test_what_to_buy_follows_the_prices_and_leaves_a_useless_source(made):
-    for costs, order in ("1 50 1", "blood .* then scan"), ({"blood": 50, "scan": 1, "survey": 1}, "scan .* blood"):
+    for costs, order in ([1, 50, 1], "blood .* then scan"), ({"blood": 50, "scan": 1, "survey": 1}, "scan .* blood"):
         assert re.search(
             f"buy {order}.* no clear gain comes from 'survey'", repr(purchases_view(made("clinic"), costs))
         )

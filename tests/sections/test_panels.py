@@ -11,6 +11,7 @@ import pytest
 import boundlib as bl
 from boundlib.dashboard import State, ensemble_section, redundancy_section, sources_section
 from boundlib.plots.style import Figure
+from boundlib.report import report_html, summary, summary_text
 
 SECTIONS = {
     "sources": lambda source: sources_section(source).panel,
@@ -147,3 +148,9 @@ def test_a_folded_panel_is_built_only_when_opened_and_its_python_runs_alone(made
     fold.handle.opened = True
     fold.job.wait()
     assert type(run(fold.children[-1].children[0].wait().code)) is go.Figure
+
+
+def test_every_kind_of_study_has_a_report_a_summary_and_json(study):
+    assert "does not apply" not in report_html(study) or study.data.labels is None or not study.paired
+    assert study.verdict().headline[:20] in summary_text(study)
+    assert json.loads(json.dumps(summary(study), allow_nan=False))["floor"]["high"] == study.floor().high
