@@ -23,10 +23,13 @@ class _ForgivingCache(FunctionCache):
 
 
 def kernel(**options: Any) -> Callable[[Callable], Any]:
-    """`njit(cache=True, nogil=True, **options)`. Kernels that call each other belong in one file, or go stale."""
+    """`njit(cache=True, nogil=True, **options)`. Kernels that call each other belong in one file, or go stale.
+
+    A loop compiles in a fraction of the time of an array expression, and every new user waits for that once.
+    """
 
     def compile_lazily(function: Callable) -> Any:
-        compiled: Any = njit(nogil=True, **options)(function)
+        compiled: Any = njit(nogil=True, no_cfunc_wrapper=True, **options)(function)
         with suppress(RuntimeError):  # numba found no folder that it can write to
             compiled._cache = _ForgivingCache(function)
         return compiled

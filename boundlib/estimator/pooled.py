@@ -33,13 +33,16 @@ class Seen:
 
 
 class Pooled:
-    """What a pool of models shows about the class. The pool that scores a fold is fitted on the other folds."""
+    """What a pool of models shows about the class. The pool that scores a fold is fitted on the other folds.
+
+    One that gains no more than the luckiest of so many models could gives way to guessing.
+    """
 
     def __init__(self, members: Sequence[Member], folds: Folds, seen: Seen) -> None:
         self.folds = folds
         self.seen = seen
         self._pool_up(members)
-        if self._nats_gained() < tuning.LUCK:
+        if self._nats_gained() < tuning.LUCK + math.log1p(len(members)):
             self._pool_up([])
         weights = self.pool.weights[:-1]
         self.parametric = float(weights @ [member.parametric for member in self.members] / (weights.sum() or 1))
@@ -99,6 +102,10 @@ class Pooled:
         return bool(half - whole > tuning.STILL_IMPROVING * whole)
 
     @property
+    def _gains(self) -> np.ndarray:
+        return -np.log(self.folds.prior)[self.folds.labels] - self.losses
+
+    @property
     def gain(self) -> float:
         """H(class) less the held-out log-loss, which bounds the information from below."""
         return float(entropy(self.folds.prior) - self.losses.mean(dtype=float))
@@ -122,10 +129,9 @@ class Pooled:
     def _nats_gained(self) -> float:
         """Over as many independent rows as these are worth, where those of a group gain and lose together."""
         folds = self.folds
-        gains = -np.log(folds.prior)[folds.labels] - self.losses
-        apart = gains - gains.mean()
+        apart = self._gains - self.gain
         by_unit = np.bincount(folds.units, apart)
-        worth = len(gains) * (apart @ apart) / (by_unit @ by_unit + 1e-12)
+        worth = len(apart) * (apart @ apart) / (by_unit @ by_unit + 1e-12)
         return self.gain * min(worth, folds.original.sum())
 
     @property
@@ -148,8 +154,7 @@ class Pooled:
         """The gain, plus what more rows would add."""
         folds = self.folds
         whole = float(entropy(folds.prior))
-        gains = -np.log(folds.prior)[folds.labels] - self.losses
-        half = tuning.SHARED_TRAINING * margin(gains, folds.units) + 2 / folds.original.sum()
+        half = tuning.SHARED_TRAINING * margin(self._gains, folds.units) + 2 / folds.original.sum()
         fall, noise = longest_fall(self._curve_losses, folds.curve_units, self.parametric)
         high = self.gain + fall + math.hypot(half, noise, self.unlearned(self.losses))
         if not self.members:

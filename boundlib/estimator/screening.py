@@ -1,6 +1,8 @@
 """Which columns have to do with the class, alone or only in groups of up to five, by Pearson's χ² on coarse cells."""
 
+import itertools
 import math
+from functools import lru_cache
 
 import numpy as np
 
@@ -12,85 +14,101 @@ MOSTLY = 0.75
 _WORK = 20_000_000  # steps that one scan may take
 
 
-@kernel(fastmath=True, error_model="numpy")
-def _pearson(cells: np.ndarray, last: np.ndarray, levels: int, size: int, sizes: np.ndarray) -> tuple[float, float]:
-    """χ² of the class against `size` cells, and its degrees of freedom. `cells` already holds the class."""
-    table = np.zeros(size * len(sizes), np.int32)
-    for i in range(len(last)):
-        table[cells[i] * np.uint32(levels) + last[i]] += 1
-    statistic, filled = -1.0, -1
-    for cell in range(size):
-        rows, square = 0, 0.0
-        for k in range(len(sizes)):
-            rows += table[k * size + cell]
-            square += table[k * size + cell] ** 2 / sizes[k]
-        if rows:
-            statistic, filled = statistic + square / rows, filled + 1
-    return statistic * (len(last) - 1), float(filled * (len(sizes) - 1))
-
-
-@kernel(fastmath=True, error_model="numpy")
-def _surprise(statistic: float, degrees: float) -> float:
+def _surprise(statistic: np.ndarray, degrees: np.ndarray | float) -> np.ndarray:
     """About −ln of the chance of so large a χ² (Chernoff's exponent)."""
-    if degrees < 1 or statistic <= degrees:
-        return 0.0
-    return (statistic - degrees - degrees * np.log(statistic / degrees)) / 2
+    ratio = np.maximum(statistic / np.maximum(degrees, 1), 1)
+    return np.maximum(degrees, 0) * (ratio - 1 - np.log(ratio)) / 2
 
 
-@kernel()
+@kernel(error_model="numpy")
+def _pearson(
+    binned: np.ndarray, pairs: np.ndarray, y: np.ndarray, sizes: np.ndarray, table: np.ndarray, found: np.ndarray
+) -> None:
+    """For each pair of columns, χ² of the class against its cells, and the degrees of freedom. `table` is zeros."""
+    for pair in range(len(pairs)):
+        first, second = pairs[pair, 0], pairs[pair, 1]
+        for row in range(len(y)):
+            table[binned[first, row], binned[second, row], y[row]] += 1
+        statistic, filled = -1.0, -1
+        for a in range(len(table)):
+            for b in range(len(table)):
+                rows, square = 0, 0.0
+                for k in range(len(sizes)):
+                    rows += table[a, b, k]
+                    square += table[a, b, k] * table[a, b, k] / sizes[k]
+                    table[a, b, k] = 0
+                if rows:
+                    statistic += square / rows
+                    filled += 1
+        found[0, pair] = statistic * (len(y) - 1)
+        found[1, pair] = filled * (len(sizes) - 1)
+
+
 def _scan(binned: np.ndarray, y: np.ndarray, levels: int, paired: bool) -> np.ndarray:
     """For each column, its own surprise; or that of what it adds in its best pair, over the two alone."""
-    sizes, single, best = np.bincount(y), np.empty((len(binned), 2)), np.zeros(len(binned))
-    for a in range(len(binned)):
-        single[a, 0], single[a, 1] = _pearson(y, binned[a], levels, levels, sizes)
-        if not paired:
-            best[a] = _surprise(single[a, 0], single[a, 1])
-            continue
-        cells = (y * np.uint32(levels) + binned[a]).astype(np.uint32)
-        for b in range(a):
-            statistic, degrees = _pearson(cells, binned[b], levels, levels**2, sizes)
-            found = _surprise(statistic - single[a, 0] - single[b, 0], degrees - single[a, 1] - single[b, 1])
-            best[a], best[b] = max(best[a], found), max(best[b], found)
-    return best
+    sizes = np.bincount(y)
+
+    def tested(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        found = np.empty((2, len(first)))
+        table = np.zeros((levels, levels, len(sizes)), np.int64)
+        _pearson(binned, np.column_stack([first, second]), y, sizes, table, found)
+        return found
+
+    alone = tested(*[np.arange(len(binned))] * 2)
+    if not paired:
+        return _surprise(*alone)
+    first, second = np.triu_indices(len(binned), 1)
+    added = np.zeros((len(binned), len(binned)))
+    added[first, second] = _surprise(*(tested(first, second) - alone[:, first] - alone[:, second]))
+    return np.maximum(added.max(0), added.max(1))
 
 
-@kernel(fastmath=True, error_model="numpy", inline="always")
-def _parity_statistic(first: np.ndarray, second: np.ndarray, ends: np.ndarray, sizes: np.ndarray) -> float:
-    """χ² of the class against first XOR second, packed 64 rows to a word, with each class in words of its own."""
-    ones, square, rows = 0.0, 0.0, 0.0
-    for k in range(len(sizes)):
-        count = np.uint64(0)
-        for word in range(ends[k], ends[k + 1]):
-            bits = first[word] ^ second[word]  # the compiler turns the next lines into one population count
-            bits -= (bits >> np.uint64(1)) & np.uint64(0x5555555555555555)
-            bits = (bits & np.uint64(0x3333333333333333)) + ((bits >> np.uint64(2)) & np.uint64(0x3333333333333333))
-            bits = (bits + (bits >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
-            count += (bits * np.uint64(0x0101010101010101)) >> np.uint64(56)
-        ones, square, rows = ones + count, square + float(count) ** 2 / sizes[k], rows + sizes[k]
-    return (square - ones**2 / rows) * rows**2 / max(ones * (rows - ones), 1.0)
+@kernel(fastmath=True, error_model="numpy")
+def _parity_statistics(
+    packed: np.ndarray, groups: np.ndarray, ends: np.ndarray, sizes: np.ndarray, bits: np.ndarray, found: np.ndarray
+) -> None:
+    """χ² of the class against each group's parity. Rows are packed 64 to a word, each class in words of its own."""
+    for group in range(len(groups)):
+        for word in range(len(bits)):
+            bits[word] = packed[groups[group, 0], word]
+        for place in range(1, groups.shape[1]):
+            for word in range(len(bits)):
+                bits[word] ^= packed[groups[group, place], word]
+        ones, square, rows = 0.0, 0.0, 0.0
+        for k in range(len(sizes)):
+            count = np.uint64(0)
+            for word in range(ends[k], ends[k + 1]):
+                part = bits[word]  # the compiler turns the next lines into one population count
+                part -= (part >> np.uint64(1)) & np.uint64(0x5555555555555555)
+                part = (part & np.uint64(0x3333333333333333)) + ((part >> np.uint64(2)) & np.uint64(0x3333333333333333))
+                part = (part + (part >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
+                count += (part * np.uint64(0x0101010101010101)) >> np.uint64(56)
+            ones += count
+            square += float(count) * float(count) / sizes[k]
+            rows += sizes[k]
+        found[group] = (square - ones * ones / rows) * rows * rows / (ones * (rows - ones) + 1e-9)
 
 
-@kernel()
+@lru_cache(maxsize=16)
+def _groups(count: int, order: int) -> np.ndarray:
+    return np.array(list(itertools.combinations(range(count), order)), np.uint32)
+
+
 def _parities(packed: np.ndarray, ends: np.ndarray, sizes: np.ndarray, order: int, bar: float) -> np.ndarray:
     """For each column, the surprise of its best group of `order` whose parity says more than any part's does."""
-    count, degrees = len(packed), len(sizes) - 1.0
-    best, group = np.zeros(count), np.arange(order)
-    while group[0] <= count - order:
-        head = packed[group[0]].copy()
-        for column in group[1:-1]:
-            head ^= packed[column]
-        for last in range(group[-2] + 1, count):
-            statistic = _parity_statistic(head, packed[last], ends, sizes)
-            if statistic > degrees + 2 * bar:
-                group[-1], whole, part = last, head ^ packed[last], degrees
-                for column in group:
-                    part = max(part, _parity_statistic(whole, packed[column], ends, sizes))
-                for column in group:
-                    best[column] = max(best[column], _surprise(statistic - part + degrees, degrees))
-        place = order - 2  # step to the next head, like an odometer
-        while place > 0 and group[place] == count - order + place:
-            place -= 1
-        group[place:] = group[place] + 1 + np.arange(order - place)
+
+    def tested(groups: np.ndarray) -> np.ndarray:
+        found = np.empty(len(groups))
+        _parity_statistics(packed, groups, ends, sizes, np.empty_like(packed[0]), found)
+        return found
+
+    degrees = len(sizes) - 1.0
+    groups = _groups(len(packed), order)
+    whole = tested(groups)
+    groups, whole = groups[whole > degrees + 2 * bar], whole[whole > degrees + 2 * bar]
+    part = np.max([tested(np.delete(groups, place, 1).copy()) for place in range(order)], 0).clip(degrees)
+    best = np.zeros(len(packed))
+    np.maximum.at(best, groups, _surprise(whole - part + degrees, degrees)[:, None])
     return best
 
 
@@ -121,7 +139,7 @@ def relevance(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     count = x.shape[1]
     sizes, centred = np.bincount(y), x - x.mean(0)
     shifts = (np.square(class_sums(centred, y)) / sizes[:, None]).sum(0) / (centred.var(0) + 1e-12)
-    evidence = np.array([_surprise(shift, len(sizes) - 1.0) for shift in shifts])
+    evidence = _surprise(shifts.astype(float), len(sizes) - 1.0)
     ranked = np.sort(evidence)[::-1] - np.log(count / np.arange(1, count + 1))
     evidence -= np.log(count / max((ranked > 1).sum(), 1)) + 1  # the more are found, the lower the bar
     columns, labels = np.ascontiguousarray(x[:5000].T), y[:5000].astype(np.uint32)

@@ -8,6 +8,8 @@ simulated problems with known floors. Both are in `benchmarks/`.
 TELLING_GAP = 0.1
 """A doubt matters if it costs this share of guessing's Brier score: about 2.5 points of error between two even
 classes. Clean real tables stay under it."""
+WORTH_ASKING = 0.03
+"""Nobody is asked unless the full analyses differ by this share of guessing's error. A convention."""
 TRIAL_OF_DOUBTS_ROWS = 3000
 """Enough to see that gap at three standard errors."""
 
@@ -27,7 +29,7 @@ JOINT_GAIN = 0.015
 
 # The interval
 LUCK = 4.0
-"""The nats over all rows that the luckiest model gains on labels that are pure noise, one time in twenty."""
+"""The nats over all rows that the winner of a race can gain on labels that are pure noise. Set on such labels."""
 FAINT = 0.05
 """A pattern that explains under this share of the classes' entropy may be the edge of one that no model has found."""
 SHARED_TRAINING = 1.1

@@ -6,6 +6,7 @@ from typing import Any
 
 from boundlib.data.dataset import Dataset, Progress
 from boundlib.data.labels import quoted
+from boundlib.estimator import tuning
 from boundlib.estimator.estimate import Estimate
 from boundlib.estimator.fits import Fits
 from boundlib.estimator.measure import Measure
@@ -97,7 +98,7 @@ def _differ(wary: Fits, plain: Fits) -> bool:
     counted = Measure(wary.sample.classes, wary.sample.folds.prior)
     for measure in counted, counted.with_prior("equal"):
         higher, lower = (Subsets(fits, measure)[fits.names].best.reached for fits in (wary, plain))
-        if higher.value > lower.high:
+        if higher.value > max(lower.high, lower.value + tuning.WORTH_ASKING * measure.chance):
             return True
     return False
 

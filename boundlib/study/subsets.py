@@ -46,11 +46,10 @@ class Subsets:
             lowest = min(parts, key=lambda result: result.floor.value)
             richest = max(parts, key=lambda result: result.information.value)
             if floor.value >= lowest.floor.value or not own.pooled.outdoes(lowest.best.pooled, 0.5):
-                floor = replace(lowest.floor, low=min(lowest.floor.low, floor.low))
+                floor = replace(lowest.floor, low=min(lowest.best.estimate.low, lowest.floor.value, floor.low))
                 best = lowest.best
             if information.value <= richest.information.value or not own.pooled.outdoes(richest.best.pooled, 0.5):
                 information = replace(richest.information, high=max(richest.information.high, information.high))
-            floor = replace(floor, low=min(floor.low, *(part.floor.low for part in parts)))
         for larger in (result for other, result in known if set(names) < set(other)):
             floor = floor if floor.value >= larger.floor.value else larger.floor
             information = information if information.value <= larger.information.value else larger.information

@@ -86,7 +86,9 @@ def test_a_random_split_is_the_purest_of_its_tries():
     x, y = problem(200, 9)
     order, draws = np.arange(9), RNG(1).random(18)
     rows = np.arange(200, dtype=np.uint32)
-    found = forest._random_split(x.T.copy(), rows, y.astype(np.uint16), np.bincount(y).astype(np.int32), order, draws)
+    found = forest._random_split(
+        x.T.copy(), rows, y.astype(np.uint16), np.tile(np.bincount(y), (2, 1)), order, draws, x[:, 0].copy()
+    )
     tries = [
         (column, x[:, column].min() + draw * np.ptp(x[:, column]))
         for column, draw in zip(order, draws[1:6:2], strict=False)
@@ -116,7 +118,7 @@ def test_the_best_cut_of_a_histogram():
         return ((gammaln(table) - gammaln(pseudo)).sum(1) - gammaln(table.sum(1)) + gammaln(pseudo.sum())).sum()
 
     best = max(likelihood(2 * cells + (column > cut)) for column in x.T for cut in np.sort(column)[:-1])
-    gain, column, place = grid._best_cut(x.T.copy(), x.T.argsort(1), cells, y, pseudo)
+    gain, column, place = grid._Cutter(x, y, pseudo).best(cells)
     assert likelihood(2 * cells + (x[:, column] > place)) == pytest.approx(best)
     assert gain == pytest.approx(best - likelihood(cells) - np.log(160), abs=1e-4)
 

@@ -1,9 +1,10 @@
 """Extremely randomised trees (Geurts, Ernst and Wehenkel).
 
-A leaf keeps a few labels and not a table of classes, so a forest's size does not grow with the classes. The whole
-forest grows in one call that holds no lock, which makes it several times quicker than scikit-learn's.
+A leaf keeps a few labels and not a table of classes, so a forest's size does not grow with the classes. It is
+several times quicker than scikit-learn's.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -11,34 +12,49 @@ import numpy as np
 from boundlib.jit import kernel
 
 _LEAF_LABELS = 40
+_DRAWS = 20_000
 
 
 @kernel(fastmath=True, error_model="numpy")
 def _random_split(
-    columns: np.ndarray, rows: np.ndarray, labels: np.ndarray, total: np.ndarray, order: np.ndarray, draws: np.ndarray
+    columns: np.ndarray,
+    rows: np.ndarray,
+    labels: np.ndarray,
+    counts: np.ndarray,
+    order: np.ndarray,
+    draws: np.ndarray,
+    values: np.ndarray,
 ) -> tuple[int, float]:
-    """The best by Gini's index of √columns random cuts; column −1 if the rows are all alike."""
-    best, best_column, best_cut, tries = -1.0, -1, 0.0, int(np.sqrt(len(order)) + 0.5)
-    values, left = np.empty(len(rows), np.float32), np.empty_like(total)
+    """The best by Gini's index of √columns random cuts; column −1 if the rows are all alike.
+
+    `counts[0]` holds the rows' classes; `counts[1]` and `values` are room to work in.
+    """
+    best, best_column, best_cut = -1.0, -1, 0.0
+    tries = int(math.sqrt(len(order)) + 0.5)
     for place in range(len(order)):
         other = place + int(draws[2 * place] * (len(order) - place))
         order[place], order[other] = order[other], order[place]
         low = high = columns[order[place], rows[0]]
         for i in range(len(rows)):
             values[i] = columns[order[place], rows[i]]
-            low, high = min(low, values[i]), max(high, values[i])
+            low = values[i] if values[i] < low else low
+            high = values[i] if values[i] > high else high
         cut = np.float32(low + draws[2 * place + 1] * (high - low))
         if not cut < high:
             continue
-        left[:] = 0
+        for k in range(counts.shape[1]):
+            counts[1, k] = 0
         for i in range(len(rows)):
-            left[labels[i]] += values[i] <= cut
+            counts[1, labels[i]] += values[i] <= cut
         size, square, rest = 0.0, 0.0, 0.0
-        for k in range(len(total)):
-            size, square, rest = size + left[k], square + float(left[k]) ** 2, rest + float(total[k] - left[k]) ** 2
-        purity, tries = square / size + rest / (len(rows) - size), tries - 1
+        for k in range(counts.shape[1]):
+            size += counts[1, k]
+            square += counts[1, k] * counts[1, k]
+            rest += (counts[0, k] - counts[1, k]) * (counts[0, k] - counts[1, k])
+        purity = square / size + rest / (len(rows) - size)
         if purity > best:
             best, best_column, best_cut = purity, order[place], float(cut)
+        tries -= 1
         if tries == 0:
             break
     return best_column, best_cut
@@ -46,43 +62,48 @@ def _random_split(
 
 @kernel()
 def _grow(
-    columns: np.ndarray, y: np.ndarray, draws: np.ndarray, trees: int
-) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Nodes as (column, left child), or (−count of labels, first label) at a leaf; their cuts; the leaves' labels."""
-    nodes, cuts = np.zeros((trees, 2 * len(y), 2), np.int32), np.zeros((trees, 2 * len(y)), np.float32)
-    leaves, total = np.empty((trees, len(y)), np.int16), np.empty(y.max() + 1, np.int32)
-    order, drawn = np.arange(len(columns)), 0
-    for tree in range(trees):
-        rows, labels, used = np.arange(len(y)).astype(np.uint32), y.astype(np.uint16), 1
-        waiting = [(0, 0, len(y))]
-        while waiting:
-            node, start, stop = waiting.pop()
-            total[:] = 0
-            for i in range(start, stop):
-                total[labels[i]] += 1
-            pure, column, cut = total[labels[start]] == stop - start, -1, 0.0
-            if not pure:
-                drawn = (drawn + 61) % (len(draws) - 2 * len(order))
-                column, cut = _random_split(columns, rows[start:stop], labels[start:stop], total, order, draws[drawn:])
-            if column < 0:
-                nodes[tree, node, 0], nodes[tree, node, 1] = -1 if pure else -min(stop - start, _LEAF_LABELS), start
-                continue
+    columns: np.ndarray,
+    rows: np.ndarray,
+    labels: np.ndarray,
+    nodes: np.ndarray,
+    cuts: np.ndarray,
+    counts: np.ndarray,
+    order: np.ndarray,
+    draws: np.ndarray,
+    values: np.ndarray,
+) -> None:
+    """One tree, level by level. A node starts as its (first row, last row + 1), and becomes (column, left child), or
+    at a leaf (−count of labels, first label). The rows and their labels end in the order of the leaves."""
+    nodes[0, 1] = len(rows)
+    node, used = 0, 1
+    while node < used:
+        start, stop = nodes[node, 0], nodes[node, 1]
+        for k in range(counts.shape[1]):
+            counts[0, k] = 0
+        for i in range(start, stop):
+            counts[0, labels[i]] += 1
+        pure = counts[0, labels[start]] == stop - start
+        column, cut = -1, 0.0
+        if not pure:
+            drawn = draws[61 * node % (len(draws) - 2 * len(order)) :]
+            column, cut = _random_split(columns, rows[start:stop], labels[start:stop], counts, order, drawn, values)
+        if column < 0:
+            nodes[node, 0], nodes[node, 1] = -1 if pure else -min(stop - start, _LEAF_LABELS), start
+        else:
             middle = start
             for i in range(start, stop):
-                rows[i], rows[middle], labels[i], labels[middle] = rows[middle], rows[i], labels[middle], labels[i]
+                rows[i], rows[middle] = rows[middle], rows[i]
+                labels[i], labels[middle] = labels[middle], labels[i]
                 middle += columns[column, rows[middle]] <= cut
-            nodes[tree, node, 0], nodes[tree, node, 1], cuts[tree, node] = column, used, cut
-            waiting.append((used, start, middle))
-            waiting.append((used + 1, middle, stop))
+            nodes[node, 0], nodes[node, 1], cuts[node] = column, used, cut
+            nodes[used, 0], nodes[used, 1] = start, middle
+            nodes[used + 1, 0], nodes[used + 1, 1] = middle, stop
             used += 2
-        for i in range(len(y)):
-            leaves[tree, i] = labels[i]
-    return nodes, cuts, leaves
+        node += 1
 
 
 @kernel(error_model="numpy")
-def _votes(x: np.ndarray, nodes: np.ndarray, cuts: np.ndarray, leaves: np.ndarray, classes: int) -> np.ndarray:
-    votes = np.zeros((len(x), classes), np.float32)
+def _vote(x: np.ndarray, nodes: np.ndarray, cuts: np.ndarray, leaves: np.ndarray, votes: np.ndarray) -> None:
     for tree in range(len(nodes)):
         for i in range(len(x)):
             node = 0
@@ -91,7 +112,6 @@ def _votes(x: np.ndarray, nodes: np.ndarray, cuts: np.ndarray, leaves: np.ndarra
             count, first = -nodes[tree, node, 0], nodes[tree, node, 1]
             for place in range(first, first + count):
                 votes[i, leaves[tree, place]] += 1 / count
-    return votes
 
 
 @dataclass(frozen=True)
@@ -101,12 +121,24 @@ class Forest:
 
     def shares(self, x: np.ndarray) -> np.ndarray:
         """Of the trees' votes."""
-        return _votes(np.ascontiguousarray(x), *self.trees, self.classes) / len(self.trees[0])
+        votes = np.zeros((len(x), self.classes), np.float32)
+        _vote(np.ascontiguousarray(x), *self.trees, votes)
+        return votes / len(self.trees[0])
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
         return np.log(self.shares(x) + 0.008 / self.classes**0.5)
 
 
 def fit_forest(x: np.ndarray, y: np.ndarray, rng: np.random.Generator, trees: int = 40) -> Forest:
-    draws = rng.random(50_021 + 2 * x.shape[1])  # a prime, so that the nodes walk through all of them
-    return Forest(_grow(np.ascontiguousarray(x.T), y, draws, trees), int(y.max()) + 1)
+    columns = np.ascontiguousarray(x.T)
+    draws = rng.random(2 * (_DRAWS + x.shape[1]))
+    nodes = np.zeros((trees, 2 * len(y), 2), np.int32)
+    cuts = np.zeros((trees, 2 * len(y)), np.float32)
+    leaves = np.tile(y.astype(np.uint16), (trees, 1))
+    counts = np.empty((2, y.max() + 1), np.int64)
+    order = np.arange(x.shape[1])
+    values = np.empty(len(y), np.float32)
+    for tree, start in enumerate(rng.integers(_DRAWS, size=trees)):
+        rows = np.arange(len(y), dtype=np.uint32)
+        _grow(columns, rows, leaves[tree], nodes[tree], cuts[tree], counts, order, draws[start:], values)
+    return Forest((nodes, cuts, leaves), counts.shape[1])

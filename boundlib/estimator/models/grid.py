@@ -4,7 +4,6 @@ Cuts are added, moved and removed for as long as the Dirichlet marginal likeliho
 from the medians finds columns that matter only together, which no greedy tree would split on.
 """
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,33 +15,41 @@ _MOST_CUTS = 10
 
 
 @kernel(fastmath=True)
-def _best_cut(
-    columns: np.ndarray, orders: np.ndarray, cells: np.ndarray, y: np.ndarray, pseudo: np.ndarray
-) -> tuple[float, int, float]:
-    """The gain of the best further cut, less the nats that it takes to name it; its column; and its place."""
-    logs = np.log(np.arange(len(y) + 1.0).reshape(1, -1) + np.append(pseudo, pseudo.sum()).reshape(-1, 1))
-    best, best_column, best_place, last = -1e30, -1, 0.0, len(pseudo)
-    for column in range(len(columns)):
-        left = np.zeros((cells.max() + 1, last + 1), np.int32)
-        right = left.copy()
-        for i in range(len(y)):
-            right[cells[i], y[i]] += 1
-            right[cells[i], last] += 1
-        gain, top, place, places = 0.0, -1e30, 0.0, 1
-        for n in range(len(y) - 1):
-            i, following = orders[column, n], columns[column, orders[column, n + 1]]
-            for k, sign in (y[i], 1.0), (last, -1.0):
-                right[cells[i], k] -= 1
-                gain += sign * (logs[k, left[cells[i], k]] - logs[k, right[cells[i], k]])
-                left[cells[i], k] += 1
-            if following > columns[column, i]:
-                places += 1
-                if gain > top:
-                    top, place = gain, columns[column, i] / 2 + following / 2
-        top -= math.log(places * len(columns))
-        if top > best:
-            best, best_column, best_place = top, column, place
-    return best, best_column, best_place
+def _sweep(
+    orders: np.ndarray, cells: np.ndarray, y: np.ndarray, logs: np.ndarray, counts: np.ndarray, gains: np.ndarray
+) -> None:
+    """Move the rows across a cut one by one, in each column's order. `counts` is [column, side, cell, class or all]."""
+    last = len(logs) - 1
+    for column in range(len(orders)):
+        gain = 0.0
+        for place in range(gains.shape[1]):
+            row = orders[column, place]
+            for k, sign in (y[row], 1.0), (last, -1.0):
+                counts[column, 1, cells[row], k] -= 1
+                gain += sign * (logs[k, counts[column, 0, cells[row], k]] - logs[k, counts[column, 1, cells[row], k]])
+                counts[column, 0, cells[row], k] += 1
+            gains[column, place] = gain
+
+
+class _Cutter:
+    def __init__(self, x: np.ndarray, y: np.ndarray, pseudo: np.ndarray) -> None:
+        self._y = y
+        self._orders = np.ascontiguousarray(x.T).argsort(1)
+        self._values = np.take_along_axis(x.T, self._orders, 1)
+        self._logs = np.log(np.arange(len(y) + 1.0) + np.append(pseudo, pseudo.sum())[:, None])
+        steps = np.diff(self._values, axis=1) > 0
+        self._price = np.where(steps, np.log((steps.sum(1, keepdims=True) + 1) * len(steps)), np.inf)
+
+    def best(self, cells: np.ndarray) -> tuple[float, int, float]:
+        """The gain of the best further cut, less the nats that it takes to name it; its column; and its place."""
+        table = _counts(cells, self._y, int(cells.max()).bit_length())
+        counts = np.zeros((len(self._orders), 2, len(table), len(self._logs)), np.int32)
+        counts[:, 1] = np.column_stack([table, table.sum(1)])
+        gains = np.empty_like(self._price)
+        _sweep(self._orders, cells, self._y, self._logs, counts, gains)
+        gains -= self._price
+        column, place = divmod(int(gains.argmax()), gains.shape[1])
+        return gains[column, place], column, self._values[column, place] / 2 + self._values[column, place + 1] / 2
 
 
 def _cells(x: np.ndarray, cuts: list[tuple[int, float]]) -> np.ndarray:
@@ -64,12 +71,11 @@ class Grid:
 
 
 def fit_grid(x: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> Grid:
-    columns = np.ascontiguousarray(x.T)
-    orders = columns.argsort(1)
     pseudo = np.bincount(y) / len(y) * np.sqrt(y.max() + 1.0)
+    cutter = _Cutter(x, y, pseudo)
 
     def next_cut(cuts: list[tuple[int, float]]) -> list[tuple[int, float]]:
-        gain, column, place = _best_cut(columns, orders, _cells(x, cuts), y, pseudo)
+        gain, column, place = cutter.best(_cells(x, cuts))
         return [(column, place)] if gain > 0 else []
 
     def improved(cuts: list[tuple[int, float]]) -> list[tuple[int, float]]:

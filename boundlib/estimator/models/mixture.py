@@ -6,56 +6,51 @@ import numpy as np
 from scipy.special import gammaln
 
 from boundlib.estimator.models.linear import Linear, discriminants, projection
-from boundlib.jit import kernel
 
 _TAILS = np.array([2.0, 3, 4, 6, 9, 15, 30, 1000])
 
 
-@kernel(fastmath=True)
 def _distances(points: np.ndarray, mean: np.ndarray, whitener: np.ndarray) -> np.ndarray:
     """Squared Mahalanobis distances of points [column, row]."""
-    white, centre = np.dot(whitener, points), np.dot(whitener, mean)
-    total = np.zeros(points.shape[1], points.dtype)
-    for j in range(len(centre)):
-        for i in range(len(total)):
-            total[i] += (white[j, i] - centre[j]) ** 2
-    return total
+    white = whitener @ points
+    white -= (whitener @ mean)[:, None]
+    return np.einsum("ij,ij->j", white, white)
 
 
-@kernel(fastmath=True)
 def _moments(points: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The weighted mean, and the weighted scatter about it."""
-    mean, root = np.dot(points, weights) / (weights.sum() + 1e-9), np.sqrt(weights)
-    centred = np.empty_like(points)
-    for j in range(len(mean)):
-        for i in range(len(root)):
-            centred[j, i] = (points[j, i] - mean[j]) * root[i]
-    return mean, np.dot(centred, centred.T)
+    mean = points @ weights / (weights.sum() + 1e-9)
+    centred = points - mean[:, None]
+    return mean, centred * weights @ centred.T
 
 
-@kernel(fastmath=True)
 def _em(points: np.ndarray, shares: np.ndarray, anchor: np.ndarray, pull: float, steps: int) -> float:
-    """EM on the responsibilities [blob, row], in place. Each covariance gets `pull` made-up rows from `anchor`."""
-    blobs, rows = shares.shape
-    likelihood = -1e300
+    """EM on the responsibilities [blob, row], in place. Each covariance gets `pull` made-up rows from `anchor`.
+
+    A Gaussian's moments and its log-density are both linear in the products of columns, so a step is two products.
+    """
+    columns, rows = points.shape
+    padded = np.vstack([points - points.mean(1, keepdims=True), np.ones(rows)])
+    first, second = np.triu_indices(columns + 1)
+    products = padded[first] * padded[second]
+    sums = np.empty((len(shares), columns + 1, columns + 1))
+    likelihood = -np.inf
     for _ in range(steps):
-        for k in range(blobs):
-            size = shares[k].sum() + 1e-9
-            mean, scatter = _moments(points, shares[k])
-            lower = np.linalg.cholesky((scatter + pull * anchor) / (size + pull))
-            distances = _distances(points, mean, np.ascontiguousarray(np.linalg.inv(lower)))
-            shares[k] = np.log(size / rows) - np.log(np.diag(lower)).sum() - distances / 2
-        before, likelihood = likelihood, 0.0
-        for i in range(rows):
-            top, total = -1e300, 0.0
-            for k in range(blobs):
-                top = max(top, shares[k, i])
-            for k in range(blobs):
-                shares[k, i] = np.exp(shares[k, i] - top) if shares[k, i] > top - 20 else 0.0
-                total += shares[k, i]
-            for k in range(blobs):
-                shares[k, i] /= total
-            likelihood += top + np.log(total)
+        sums[:, first, second] = sums[:, second, first] = shares @ products.T
+        sizes = sums[:, -1:, -1:] + 1e-9
+        means = sums[:, :-1, -1:] / sizes
+        covariances = (sums[:, :-1, :-1] - means * sums[:, -1:, :-1] + pull * anchor) / (sizes + pull)
+        lowers = np.linalg.cholesky(covariances)
+        whiteners = np.linalg.inv(lowers)
+        whiteners = np.concatenate([whiteners, -whiteners @ means], 2)
+        forms = (whiteners.mT @ whiteners)[:, first, second] * np.where(first == second, -0.5, -1)
+        forms[:, -1] += np.log(sizes.ravel() / rows) - np.log(np.einsum("kii->ki", lowers)).sum(1)
+        logs = forms @ products
+        top = logs.max(0)
+        np.exp(np.maximum(logs - top, -40), out=shares)
+        total = shares.sum(0)
+        shares /= total
+        before, likelihood = likelihood, top.sum() + np.log(total).sum()
         if abs(likelihood - before) < 0.1 + 2e-4 * rows:
             break
     return likelihood
