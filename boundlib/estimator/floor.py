@@ -43,7 +43,8 @@ class Floor:
         if self.pooled.members or not self._measure.plain:
             return reached
         lead = folds.prior - 1 / len(folds.prior)
-        chi_square = (folds.units.max() + 1) * len(lead) * (lead @ lead)
+        worth = 4 * reached.value * (1 - reached.value) / (margin(self.incurred, folds.units) ** 2 + 1e-12)  # in rows
+        chi_square = min(worth, len(self.incurred)) * len(lead) * (lead @ lead)
         luck = lead.max() * (len(lead) - 1) / max(chi_square, len(lead) - 1)
         return Estimate(reached.value + luck, reached.low, reached.high + luck).within(0, 1)
 

@@ -24,9 +24,9 @@ _MOST_OF_A_KIND = 3
 _APART = "If each row is a case of its own, {plain}."
 WORDS = {
     "key": (
-        "If {column} names a patient or the like, the floor for new ones is {wary}. "
+        "If {column} is an ID, of a patient, a site or the like, the floor for new ones is {wary}. "
         "If it is an ordinary feature, such as a diagnosis, {plain}.",
-        "It names a patient or the like",
+        "It is an ID",
         "It is a feature",
     ),
     "counter": (
@@ -177,7 +177,8 @@ class Survey:
             for column in [*(each for each in self._named if each.source == columns[0].source), *coded]:
                 if self._may_group and column not in self._kept and (codes := self._rows.codes(column)).max() > 2:
                     wary = Reading(frozenset([column]), keys.without_states(codes))
-                    likely = keys.disagreement(codes, self._rows.labels) < keys.FIXED
+                    bar = keys.LINKED if column in self._named else keys.FIXED
+                    likely = keys.disagreement(codes, self._rows.labels) < bar
                     if self._open(column) or (column in coded and likely):
                         doubts[column] = Doubt("key", wary, (column,), likely, scan.alone[column.place])
             for column in (each for each in self._counters if each.source == columns[0].source):

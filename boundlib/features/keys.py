@@ -15,10 +15,12 @@ from boundlib.features.copies import RICH, equal_pairs, row_codes, set_apart, va
 
 FIXED = 0.1
 """Under this, the class belongs to the key, as a diagnosis does to a patient."""
-_LINKED = 0.5
+LINKED = 0.5
+"""Under this, rows with one key mostly share a class."""
 _ORDERLESS = 0.15
 """Merging each value with the next adds about a half where their order means nothing."""
 _GIVEN_AWAY = 0.05
+_STRAYS = 0.01
 _FEWEST_KEYS = 10
 _ROWS = 20_000
 _CELLS = 10_000_000
@@ -42,7 +44,7 @@ def without_states(codes: np.ndarray) -> np.ndarray:
     return set_apart(codes, sizes[codes] > max(10, 10 * len(codes) / len(sizes)))
 
 
-def is_key(codes: np.ndarray, labels: np.ndarray, bar: float = _LINKED) -> bool:
+def is_key(codes: np.ndarray, labels: np.ndarray, bar: float = LINKED) -> bool:
     """Whether many rows share these codes, in more sets than there are classes, and mostly share a class too."""
     sizes = np.bincount(codes)
     enough = (sizes > 1).sum() >= max(_FEWEST_KEYS, 2 * labels.max() + 3) and sizes[sizes > 1].sum() > 0.3 * len(codes)
@@ -87,14 +89,15 @@ class Scan:
         self._apart = np.where(text, 1, np.minimum(across / np.maximum(jumps, 1) / chance, 1))
         self._repeating = (jumps >= _FEWEST_KEYS - 1) & (jumps < 0.85 * len(labels))
         moves = np.sign(np.diff(np.nan_to_num(values), axis=0))
-        self.measured = ~text & (jumps >= RICH) & ~(self.whole & (jumps + 1 == len(labels))) & ~_in_order(moves)
+        self._rich = ~text & (jumps >= RICH)
+        self.measured = self._rich & ~(self.whole & (jumps + 1 == len(labels))) & ~_in_order(moves)
         """Whether it has many values, and is neither a numbering nor what the rows are sorted by."""
         self._standing = self._repeating & (jumps >= RICH) & ((moves == 0).mean(0) > 0.25) & ~_in_order(moves)
 
     @cached_property
     def keys(self) -> list[int]:
         """Columns whose equal values share a class, where the next value does not: so their order means nothing."""
-        places = np.flatnonzero(self._repeating & (self._equal < _LINKED * self._apart))
+        places = np.flatnonzero(self._repeating & (self._equal < LINKED * self._apart))
         places = places[np.argsort(self._equal[places], kind="stable")][:20].tolist()
         return [at for at in places if self._is_key(at)]
 
@@ -105,15 +108,22 @@ class Scan:
         in_twos = set_apart(ranks // 2, np.bincount(codes)[codes] == 1)
         return self._text[place] or disagreement(in_twos, self._labels) > disagreement(codes, self._labels) + _ORDERLESS
 
-    def giveaways(self) -> Iterator[int]:
-        """Columns whose values all but name the class; or that are filled, or empty, for most of one class alone."""
-        sizes = np.bincount(self._labels)
+    def giveaways(self) -> list[int]:
+        """Columns that all but name the class, by their values or by where they are empty or zero; and their twins."""
         gaps = np.isnan(self._values)
-        for place in np.flatnonzero((self.alone < _GIVEN_AWAY) | gaps.any(0)).tolist():
-            sides = np.array([np.bincount(self._labels, side) for side in (gaps[:, place], ~gaps[:, place])])
-            marked = (sides > 0.99 * sides.sum(1, keepdims=True)) & (sides > np.maximum(0.5 * sizes, 10))
-            if self.alone[place] < _GIVEN_AWAY or (marked & (sides.sum(1, keepdims=True) < 0.9 * sizes.sum())).any():
-                yield place
+        blank = gaps | ((self._values == 0) & self._rich)
+        telling = self.alone < _GIVEN_AWAY
+        for place in np.flatnonzero(blank.any(0)):
+            telling[place] |= self._marks_a_class(gaps[:, place]) or self._marks_a_class(blank[:, place])
+        telling |= self.alone < min(1.5 * self.alone[telling].max(initial=0), 3 * _GIVEN_AWAY)
+        return sorted(np.flatnonzero(telling).tolist(), key=self.alone.__getitem__)
+
+    def _marks_a_class(self, marked: np.ndarray) -> bool:
+        """Whether these rows, or the rest, are most of one class, with next to none of the others."""
+        sizes = np.bincount(self._labels)
+        sides = np.array([np.bincount(self._labels, side) for side in (marked, ~marked)])
+        strays = (sides.sum(1, keepdims=True) - sides) / np.maximum(sizes.sum() - sizes, 1)
+        return bool(((sides > np.maximum(0.5 * sizes, 10)) & (strays < _STRAYS * sides / sizes.clip(1))).any())
 
     def standing(self) -> np.ndarray:
         """Measurements that stand still from row to row, as a patient's height does over their visits."""
@@ -130,6 +140,6 @@ class Scan:
         ):
             codes = without_states(row_codes(self._values[:, [first, second]]))
             by_chance = counts[first] * counts[second] / (len(codes) ** 2 / 2)
-            bar = _LINKED * min(self._equal[first], self._equal[second], 1)
+            bar = LINKED * min(self._equal[first], self._equal[second], 1)
             if first != second and equal_pairs(codes) > 3 * by_chance and is_key(codes, self._labels, bar):
                 yield first, second

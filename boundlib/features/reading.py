@@ -1,6 +1,6 @@
 """A reading of the rows: which columns stay out, and which rows belong together. Here, all that needs no trial."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -91,19 +91,22 @@ def settled_by_name(rows: LabelledRows, keys: list[Column], may_group: bool) -> 
     The others, such as a shop's number, may be features: they are left to a trial.
     """
     settled = []
-    reading = Reading()
+    group = None
+    fewest = len(rows.labels) if may_group else 0
     for column in keys:
         codes = rows.codes(column)
         fixed = disagreement(codes, rows.labels) < FIXED
         if fixed or (np.bincount(codes)[codes] == 1).mean() > 0.7:
             settled.append(column)
-        fewest = len(codes) if reading.groups is None else reading.groups.max() + 1
-        if may_group and fixed and len(rows.classes) < codes.max() + 1 < fewest:
-            note = (
-                f"Column {column.title!r} names who or what several rows come from, so it was used as the group: "
-                f"{counted(int(codes.max()) + 1, 'group')}, each held out whole."
-            )
-            reading = Reading(groups=codes, notes=(note,))
-    if used := [column.title for column in settled if column.source is not UNUSED]:
+        if fixed and len(rows.classes) < codes.max() + 1 < fewest:
+            group, fewest = column, int(codes.max()) + 1
+    reading = Reading(frozenset(settled))
+    if group:
+        note = (
+            f"Column {group.title!r} names who or what several rows come from, so it was used as the group: "
+            f"{counted(fewest, 'group')}, each held out whole."
+        )
+        reading |= Reading(groups=rows.codes(group), notes=(note,))
+    if used := [column.title for column in settled if column.source is not UNUSED and column != group]:
         reading |= Reading(notes=(f"Left out as an ID: column {quoted(used)}. Name it in `keep` if it is a feature.",))
-    return replace(reading, without=frozenset(settled))
+    return reading

@@ -30,6 +30,8 @@ class Question:
         The columns that it is about, if any.
     answers : dict
         For the words of each answer, the keywords of `analyze` that settle it.
+    taken : str
+        The answer that the study's values assume meanwhile. Its intervals cover both.
 
     Examples
     --------
@@ -44,6 +46,7 @@ class Question:
     text: str
     columns: tuple[str, ...]
     answers: Mapping[str, Mapping[str, Any]]
+    taken: str
 
     @classmethod
     def of(cls, doubt: Doubt, data: Dataset, wary: Estimate, plain: Estimate) -> "Question":
@@ -51,7 +54,7 @@ class Question:
         text = WORDS[doubt.kind][0].format(
             column=quoted(titles), wary=wary.show(wary.value), plain=plain.show(plain.value)
         )
-        return cls(text, titles, doubt.answers(data))
+        return cls(text, titles, doubt.answers(data), WORDS[doubt.kind][1 if doubt.likely else 2])
 
     def __repr__(self) -> str:
         return self.text

@@ -202,7 +202,8 @@ class Study(PurchaseQuestions, WhereQuestions, RocQuestions, CompanionQuestions)
         if curve is None or self._unsupported(names):
             return
         yield steps.more_rows(curve, verdict.rows_needed, self.grouped)
-        if (noise := self.label_noise(*names)).evident:
+        clear_cut = self.floor(*names).value < self.chance_error / 2  # else chance outcomes look like wrong labels
+        if clear_cut and (noise := self.label_noise(*names)).evident:
             yield steps.mend_labels(noise, self.floor(*names))
 
     def model(self, *names: str) -> PooledClassifier:

@@ -66,6 +66,11 @@ def filled_for_one_class(rng):
     return table.assign(refund=np.where(labels & (rng.random(900) < 0.8), rng.gamma(2, 9, 900), np.nan)), labels
 
 
+def zero_for_one_class(rng):
+    table, labels = clouds(rng)
+    return table.assign(spent=rng.gamma(2, 9, 900) * labels * (rng.random(900) < 0.9)), labels
+
+
 def label_again(rng):
     table, labels = clouds(rng)
     return table.assign(closed=np.where(flipped(rng, labels, 0.004), "yes", "no")), labels
@@ -117,6 +122,7 @@ TWO_READINGS = {
     "a serial": (lambda rng: by_class(rng, [f"S-{n:04}" for n in range(400)]), {"ignore": ["n"]}, MARKER),
     "a clock": (lambda rng: by_class(rng, pd.date_range("2020", periods=400, freq="h")), {"ignore": ["n"]}, MARKER),
     "gaps": (filled_for_one_class, {"ignore": ["refund"]}, MARKER),
+    "zeros": (zero_for_one_class, {"ignore": ["spent"]}, MARKER),
     "the label again": (label_again, {"ignore": ["closed"]}, MARKER),
     "augmented": (augmented, {"rows_are": "copies"}, MARKER),
     "SMOTE": (interpolated, {"rows_are": "synthetic"}, MARKER),
@@ -138,6 +144,7 @@ def test_both_floors_are_given_and_each_answer_settles_it(case):
     assert wary.questions == plain.questions == () and "question" not in (wary.verdict().kind, plain.verdict().kind)
     assert holds(wary.floor(), truth) and plain.floor().high < wary.floor().value
     assert study.floor().low <= plain.floor().low and study.floor().high >= wary.floor().high
+    assert study.reached() == bl.analyze(table, labels, **question.answers[question.taken]).reached()
     assert all(each.floor().show(each.floor().value) in question.text for each in (wary, plain))
 
 
