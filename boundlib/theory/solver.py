@@ -5,6 +5,8 @@ problem for mixture weights. Put g[j] = Σ P(x) A[x, j] / (A q)[x]: the number l
 optimum, and is the point's certificate. Arrays here are [decision, row], so that the long axis is contiguous.
 """
 
+import math
+
 import numpy as np
 
 from boundlib.jit import kernel
@@ -19,7 +21,8 @@ def _mix(table: np.ndarray, marginal: np.ndarray, mass: np.ndarray) -> None:
     """Put A q in `mass`, skipping the decisions that are never made."""
     for start in range(0, len(mass), _BLOCK):
         part = mass[start : start + _BLOCK]
-        part[:] = 0
+        for x in range(len(part)):
+            part[x] = 0
         for j in range(len(marginal)):
             if marginal[j] != 0:
                 share, row = marginal[j], table[j, start : start + _BLOCK]
@@ -28,14 +31,15 @@ def _mix(table: np.ndarray, marginal: np.ndarray, mass: np.ndarray) -> None:
 
 
 @_quick
-def _growth(table: np.ndarray, weights: np.ndarray, mass: np.ndarray) -> np.ndarray:
-    """g, for every decision."""
-    growth = np.zeros(len(table))
-    for start in range(0, len(mass), _BLOCK):
-        share = weights[start : start + _BLOCK] / mass[start : start + _BLOCK]
-        for j in range(len(table)):
-            growth[j] += _dot(table[j, start : start + _BLOCK], share, len(share))
-    return growth
+def _growth(table: np.ndarray, weights: np.ndarray, mass: np.ndarray, growth: np.ndarray, share: np.ndarray) -> float:
+    """Put g in `growth`, for every decision, and give the largest. `share` is room to work in."""
+    for x in range(len(mass)):
+        share[x] = weights[x] / mass[x]
+    top = 0.0
+    for j in range(len(table)):
+        growth[j] = _dot(table[j], share, len(share))
+        top = growth[j] if growth[j] > top else top
+    return top
 
 
 @_quick
@@ -66,34 +70,36 @@ def _add_products(block: np.ndarray, sums: np.ndarray) -> None:
 @_quick
 def _hessian(table: np.ndarray, weights: np.ndarray, mass: np.ndarray, working: np.ndarray) -> np.ndarray:
     """Σ P(x) A[x, i] A[x, j] / (A q)[x]² over the working decisions, in blocks of rows that fit the cache."""
-    count, padded = len(working), (len(working) + 3) // 4 * 4
+    padded = (len(working) + 3) // 4 * 4
     sums = np.zeros((padded, padded))
+    scale = np.zeros(_BLOCK)
     for start in range(0, len(mass), _BLOCK):
-        scale = np.sqrt(weights[start : start + _BLOCK]) / mass[start : start + _BLOCK]
-        block = np.empty((padded, len(scale)))
-        block[count:] = 0
-        for i in range(count):
+        weight, part = weights[start : start + _BLOCK], mass[start : start + _BLOCK]
+        block = np.zeros((padded, len(part)))
+        for x in range(len(part)):
+            scale[x] = math.sqrt(weight[x]) / part[x]
+        for i in range(len(working)):
             row = table[working[i], start : start + _BLOCK]
-            for x in range(len(scale)):
+            for x in range(len(part)):
                 block[i, x] = row[x] * scale[x]
         _add_products(block, sums)
-    hessian = np.empty((count, count))
-    for i in range(count):
-        for j in range(i + 1):
-            hessian[i, j] = hessian[j, i] = sums[i, j]
-    return hessian
+    for i in range(padded):
+        for j in range(i):
+            sums[j, i] = sums[i, j]
+    return sums
 
 
 @_quick
 def _solve(matrix: np.ndarray, free: np.ndarray, right: np.ndarray) -> np.ndarray:
     """Cholesky on the free rows and columns. A pivot is never let vanish, which damps the flat directions."""
     size = len(free)
-    lower, solution = np.empty((size, size)), np.empty(size)
+    lower = np.zeros((size, size))
+    solution = np.zeros(size)
     for i in range(size):
         for j in range(i):
             lower[i, j] = (matrix[free[i], free[j]] - _dot(lower[i], lower[j], j)) / lower[j, j]
         diagonal = matrix[free[i], free[i]]
-        lower[i, i] = np.sqrt(max(diagonal - _dot(lower[i], lower[i], i), 0.0) + 1e-13 * diagonal + 1e-100)
+        lower[i, i] = math.sqrt(max(diagonal - _dot(lower[i], lower[i], i), 0.0) + 1e-13 * diagonal + 1e-100)
         solution[i] = (right[free[i]] - _dot(lower[i], solution, i)) / lower[i, i]
     for i in range(size - 1, -1, -1):
         solution[i] /= lower[i, i]
@@ -103,44 +109,38 @@ def _solve(matrix: np.ndarray, free: np.ndarray, right: np.ndarray) -> np.ndarra
 
 
 @kernel()
-def _bold_step(hessian: np.ndarray, descent: np.ndarray, marginal: np.ndarray) -> np.ndarray:
-    """Newton's step with every decision that it would push below zero fixed there. Quick, but it may not descend."""
-    step, free = np.zeros(len(marginal)), np.arange(len(marginal))
-    while len(free):
-        move = _solve(hessian, free, descent - np.dot(hessian, step))
-        falling = marginal[free] + move < 0
-        if not falling.any():
-            step[free] = move
-            break
-        step[free[falling]] = -marginal[free[falling]]
-        free = free[~falling]
-    return step
+def _newton_step(
+    hessian: np.ndarray, descent: np.ndarray, marginal: np.ndarray, free: np.ndarray, bold: bool, step: np.ndarray
+) -> float:
+    """Lower the quadratic model, with the decisions that would fall below zero fixed there, and give its fall.
 
-
-@kernel()
-def _careful_step(hessian: np.ndarray, descent: np.ndarray, marginal: np.ndarray) -> np.ndarray:
-    """Lower the quadratic model, fixing a decision at zero each time that the step would push it below."""
-    step, free, residual = np.zeros(len(marginal)), np.arange(len(marginal)), descent.copy()
-    while len(free):
-        move = _solve(hessian, free, residual)
+    A bold step fixes them all at once, which is quick, but may not descend. A careful one stops at the first.
+    """
+    count = size = len(step)
+    residual = np.zeros(size)
+    for j in range(size):
+        free[j], step[j], residual[j] = j, 0.0, descent[j]
+    while count:
+        move = _solve(hessian, free[:count], residual)
         length, blocking = 1.0, -1
-        for i, j in enumerate(free):
-            if marginal[j] + step[j] + length * move[i] < 0:
-                length, blocking = max(marginal[j] + step[j], 0.0) / -move[i], int(j)
+        for i in range(count):
+            room = marginal[free[i]] + step[free[i]]
+            if room + length * move[i] < 0:
+                length, blocking = max(room, 0.0) / -move[i], i
         kept = 0
-        for i in range(len(free)):
+        for i in range(count):
             j = free[i]
-            step[j] += length * move[i]
-            residual[j] *= 1 - length
-            if j == blocking or (marginal[j] + step[j] <= 0 and move[i] < 0):
+            falls = marginal[j] + step[j] + (1.0 if bold else length) * move[i] <= 0 and move[i] < 0
+            if falls or i == blocking:
                 step[j] = -marginal[j]
             else:
+                step[j] += 0.0 if bold and blocking >= 0 else length * move[i]
                 free[kept] = j
                 kept += 1
-        if blocking < 0:
-            break
-        free = free[:kept]
-    return step
+        count = kept if blocking >= 0 else 0
+        for j in range(size):
+            residual[j] = descent[j] - _dot(hessian[j], step, size)
+    return (_dot(step, descent, size) + _dot(step, residual, size)) / 2
 
 
 @_quick
@@ -162,58 +162,86 @@ def _step_length(weights: np.ndarray, mass: np.ndarray, change: np.ndarray, tota
 @_quick
 def _feed(table: np.ndarray, weights: np.ndarray, marginal: np.ndarray, mass: np.ndarray, growth: np.ndarray) -> None:
     """Raise each starved decision to its own best share, in place. Newton's step would at most double it."""
-    for j in np.flatnonzero(growth > 2):
-        for _ in range(20):
+    for j in range(len(growth)):
+        for _ in range(20 if growth[j] > 2 else 0):
             first, second = 0.0, 0.0
             for x in range(len(mass)):
                 ratio = table[j, x] / mass[x]
-                first, second = first + weights[x] * ratio, second + weights[x] * ratio**2
+                first, second = first + weights[x] * ratio, second + weights[x] * ratio * ratio
             if first < 1.1:
                 break
             more = first * (first - 1) / second  # Newton on 1/g, which is nearly straight
             marginal[j] += more
-            mass += more * table[j]
+            for x in range(len(mass)):
+                mass[x] += more * table[j, x]
 
 
-@kernel()
 def best_marginal(
     table: np.ndarray, weights: np.ndarray, start: np.ndarray, enough: float
 ) -> tuple[np.ndarray, np.ndarray, float]:
     """The marginal q, the masses A q, and a gap ln max g of `enough`, by an active-set Newton method from `start`."""
-    marginal, gap, last_gap = start / start.sum(), np.inf, np.inf
-    mass, change = np.empty(len(weights)), np.empty(len(weights))
+    marginal = start / start.sum()
+    mass = np.empty(len(weights))
+    room = np.empty(len(weights)), np.empty((5, len(start))), np.full((2, len(start)), -1)
+    return marginal, mass, max(_descend(table, weights, marginal, mass, float(enough), *room), 0.0)
+
+
+@kernel()
+def _descend(
+    table: np.ndarray,
+    weights: np.ndarray,
+    marginal: np.ndarray,
+    mass: np.ndarray,
+    enough: float,
+    change: np.ndarray,
+    room: np.ndarray,
+    places: np.ndarray,
+) -> float:
+    growth, step, descent, current, move = room[0], room[1], room[2], room[3], room[4]
+    working, hessian = places[0], room
+    gap = last_gap = math.inf
+    count = 0
     _mix(table, marginal, mass)
-    working, hessian = np.zeros(0, np.int64), np.zeros((0, 0))
     for attempt in range(_STEPS):
-        growth = _growth(table, weights, mass)
-        gap = np.log(growth.max())
+        gap = math.log(_growth(table, weights, mass, growth, change))
         if gap <= enough or attempt == _STEPS - 1:
             break
         if gap > 0.7 or attempt % 8 == 7:
             _feed(table, weights, marginal, mass, growth)
-            growth = _growth(table, weights, mass)
+            _growth(table, weights, mass, growth, change)
             if attempt % 8 == 7:  # a step of Blahut–Arimoto, which is slow but sure
-                marginal *= growth
+                for j in range(len(marginal)):
+                    marginal[j] *= growth[j]
                 _mix(table, marginal, mass)
-                growth = _growth(table, weights, mass)
-        wanted = np.flatnonzero((marginal > 0) | (growth > 1 + enough / 2))
-        if gap > 0.05 * last_gap or not np.array_equal(wanted, working):  # else the last Hessian still serves
-            working, hessian = wanted, _hessian(table, weights, mass, wanted)
+                _growth(table, weights, mass, growth, change)
+        stale, before, count = gap > 0.05 * last_gap, count, 0
+        for j in range(len(marginal)):
+            step[j] = 0
+            if marginal[j] > 0 or growth[j] > 1 + enough / 2:
+                stale |= working[count] != j
+                working[count], descent[count], current[count] = j, growth[j] - 1, marginal[j]
+                count += 1
+        if stale or count != before:  # else the last Hessian still serves
+            hessian = _hessian(table, weights, mass, working[:count])
         last_gap = gap
-        step = np.zeros(len(marginal))
-        descent = growth[working] - 1
-        move = _bold_step(hessian, descent, marginal[working])
-        if attempt > 40 or np.dot(move, descent - np.dot(hessian, move) / 2) <= 0:
-            move = _careful_step(hessian, descent, marginal[working])
-        step[working] = move
+        for careful in range(int(attempt > 40), 2):
+            if _newton_step(hessian, descent, current, places[1], careful == 0, move[:count]) > 0:
+                break
+        total = 0.0
+        for i in range(count):
+            step[working[i]] = move[i]
+            total += move[i]
         _mix(table, step, change)
-        length = _step_length(weights, mass, change, step.sum())
-        marginal = np.maximum(marginal + length * step, 0.0)
-        shrink = 1 / marginal.sum()
-        marginal *= shrink
+        length = _step_length(weights, mass, change, total)
+        total = 0.0
+        for j in range(len(marginal)):
+            marginal[j] = max(marginal[j] + length * step[j], 0.0)
+            total += marginal[j]
+        for j in range(len(marginal)):
+            marginal[j] /= total
         for x in range(len(mass)):
-            mass[x] = (mass[x] + length * change[x]) * shrink
-    return marginal, mass, max(gap, 0.0)
+            mass[x] = (mass[x] + length * change[x]) * (1 / total)
+    return gap
 
 
 @_quick
@@ -221,11 +249,11 @@ def mean_regret(
     table: np.ndarray, regret: np.ndarray, weights: np.ndarray, marginal: np.ndarray, mass: np.ndarray
 ) -> float:
     """Σ P(x) Q(j | x) regret[x, j] for the rule Q = q A / (A q)."""
-    total, share = 0.0, weights / mass
+    total = 0.0
     for j in range(len(marginal)):
         if marginal[j] > 0:
             part = 0.0
-            for x in range(len(share)):
-                part += share[x] * table[j, x] * regret[j, x]
+            for x in range(len(mass)):
+                part += weights[x] / mass[x] * table[j, x] * regret[j, x]
             total += marginal[j] * part
     return total

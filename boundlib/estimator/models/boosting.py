@@ -4,6 +4,7 @@ A split's column is chosen on coarse bins, and its place on fine ones. A node is
 from what noise would give, so no rows are spent on early stopping.
 """
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,9 +22,7 @@ _IDLE = 6  # rounds in a row with no split that stands out
 @kernel(fastmath=True, error_model="numpy")
 def _fill(sums: np.ndarray, bins: np.ndarray, rows: np.ndarray, slopes: np.ndarray, columns: np.ndarray) -> None:
     """sums[column, bin] becomes the total of those rows' slopes."""
-    flat = sums.reshape(-1)
-    for at in range(len(flat)):
-        flat[at] = 0
+    sums[:] = 0
     width = slopes.shape[1]
     for row in rows:
         if width == 2:  # two classes, unrolled
@@ -87,23 +86,36 @@ def _slopes(odds: np.ndarray, y: np.ndarray, scale: np.ndarray, slopes: np.ndarr
 
 
 @kernel(fastmath=True, error_model="numpy")
-def _leaf(leaf: np.ndarray, odds: np.ndarray, y: np.ndarray, rows: np.ndarray, rate: float, work: np.ndarray) -> None:
-    """A Newton step for each class, which is also applied to these rows' odds."""
-    classes = len(leaf)
-    for k in range(classes):
-        work[0, k] = 0
-        work[1, k] = _RIDGE
-    for row in rows:
-        work[0, y[row]] += 1
+def _leaves(
+    leaves: np.ndarray,
+    splits: np.ndarray,
+    odds: np.ndarray,
+    y: np.ndarray,
+    rows: np.ndarray,
+    rate: float,
+    work: np.ndarray,
+) -> None:
+    """In each leaf a Newton step for each class, which is also applied to its rows' odds."""
+    classes = leaves.shape[1]
+    for node in range(len(splits)):
+        if splits[node, 0] >= 0 or splits[node, 3] == splits[node, 2]:
+            continue
+        own = rows[splits[node, 2] : splits[node, 3]]
         for k in range(classes):
-            work[0, k] -= odds[row, k]
-            work[1, k] += odds[row, k] * (np.float32(1) - odds[row, k])
-    for k in range(classes):
-        leaf[k] = rate * min(max(work[0, k] / work[1, k], -4.0), 4.0) * (classes - 1) / classes
-        work[0, k] = np.exp(leaf[k])
-    for row in rows:
+            work[0, k] = 0
+            work[1, k] = _RIDGE
+        for row in own:
+            work[0, y[row]] += 1
+            for k in range(classes):
+                work[0, k] -= odds[row, k]
+                work[1, k] += odds[row, k] * (np.float32(1) - odds[row, k])
         for k in range(classes):
-            odds[row, k] *= work[0, k]
+            step = work[0, k] / work[1, k]
+            leaves[node, k] = rate * (step if abs(step) < 4 else math.copysign(4.0, step)) * (classes - 1) / classes
+            work[0, k] = math.exp(leaves[node, k])
+        for row in own:
+            for k in range(classes):
+                odds[row, k] *= work[0, k]
 
 
 @kernel(fastmath=True, error_model="numpy")
@@ -118,12 +130,13 @@ def _grow(
     sums: np.ndarray,
     fine: np.ndarray,
     work: np.ndarray,
+    waiting: np.ndarray,
 ) -> float:
     """One tree in heap order, as splits[node] = (column or −1, bin, first row, last row + 1), and its root's gain.
 
     `bins` and `counts` are [coarse or fine, ...]. A larger child's sums are its parent's less its sibling's.
     """
-    waiting = np.zeros(len(sums), np.int64)  # the node whose sums are at each place
+    waiting[0] = 0  # the node whose sums are at each place
     _fill(sums[0], bins[0], rows, slopes, columns)
     splits[0, 3] = len(rows)
     top, first_gain = 0, 0.0
@@ -156,16 +169,6 @@ def _grow(
                 large[at] -= taken[at]
         top += 1
     return first_gain
-
-
-@kernel(fastmath=True)
-def _leaves(
-    leaves: np.ndarray, splits: np.ndarray, odds: np.ndarray, y: np.ndarray, rows: np.ndarray, rate: float
-) -> None:
-    work = np.empty((2, leaves.shape[1]), np.float32)
-    for node in range(len(splits)):
-        if splits[node, 0] < 0 and splits[node, 3] > splits[node, 2]:
-            _leaf(leaves[node], odds, y, rows[splits[node, 2] : splits[node, 3]], rate, work)
 
 
 @kernel(fastmath=True)
@@ -237,12 +240,14 @@ def fit_boosting(
     slopes = np.empty((len(y), width + 1), np.float32)
     shapes = (depth + 2, tried, _COARSE), (1, _FINE), (2,)
     scratch = [np.empty((*shape, width + 1), np.float32) for shape in shapes]
+    waiting = np.empty(depth + 2, np.int64)
+    work = np.empty((2, len(prior)), np.float32)
     idle = 0
     for tree, columns in enumerate(rng.random((rounds, x.shape[1])).argsort(1)[:, :tried].astype(np.uint32)):
         rows = np.arange(len(y), dtype=np.uint32)
         _slopes(odds, y, scale, slopes)
-        gain = _grow(bins, counts.take(columns, 1), columns, slopes, bar, rows, splits[tree], *scratch)
-        _leaves(leaves[tree], splits[tree], odds, y, rows, rate)
+        gain = _grow(bins, counts.take(columns, 1), columns, slopes, bar, rows, splits[tree], *scratch, waiting)
+        _leaves(leaves[tree], splits[tree], odds, y, rows, rate, work)
         idle = 0 if gain > bar else idle + 1
         if idle == _IDLE:
             break

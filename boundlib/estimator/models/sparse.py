@@ -20,17 +20,17 @@ def _descend(
     order: np.ndarray,
     ridge: float,
     weights: np.ndarray,
+    duals: np.ndarray,
+    steps: np.ndarray,
 ) -> None:
     """Coordinate descent on the dual of the squared hinge loss (Hsieh et al., 2008). Row 0 of `weights` is the bias."""
     classes = weights.shape[1]
-    duals = np.zeros((len(y), classes), np.float32)
-    steps = np.empty(classes, np.float32)
     for row in order:
         size = 1.0 + ridge
         for k in range(classes):
             steps[k] = weights[0, k]
         for at in range(starts[row], starts[row + 1]):
-            size += values[at] ** 2
+            size += values[at] * values[at]
             for k in range(classes):
                 steps[k] += values[at] * weights[columns[at], k]
         for k in range(classes):
@@ -69,5 +69,8 @@ def fit_sparse(
     places[used] = np.arange(1, count + 1)
     weights = np.zeros((count + 2, y.max() + 1), np.float32)
     order = np.concatenate([rng.permutation(len(y)) for _ in range(epochs)])
-    _descend(x.indptr.astype(np.int64), places[x.indices], x.data, y, order, float(ridge), weights)
+    duals = np.zeros((len(y), weights.shape[1]), np.float32)
+    _descend(
+        x.indptr.astype(np.int64), places[x.indices], x.data, y, order, float(ridge), weights, duals, duals[0].copy()
+    )
     return SparseLinear(places, weights)
