@@ -7,7 +7,7 @@ from importlib import import_module
 from joblib import cpu_count
 
 TOPICS = [
-    *["curve", "analysis", "accuracy", "scale", "pictures", "companions", "labels", "command"],
+    *["curve", "analysis", "real", "accuracy", "scale", "pictures", "companions", "labels", "command"],
     *["page", "classroom"],  # in a browser
 ]
 

@@ -3,9 +3,7 @@
 import numpy as np
 from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.special import digamma
-from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.metrics import pairwise_distances
-from sklearn.model_selection import cross_val_score
 from sklearn.preprocessing import scale
 
 
@@ -33,7 +31,3 @@ def neighbour_estimates(features: np.ndarray, labels: np.ndarray) -> tuple[dict[
     third = ((labels[order] == labels[:, None]).cumsum(1) >= 3).argmax(1) + 1
     information = digamma(rows) + digamma(3) - np.mean(digamma(np.bincount(labels)[labels]) + digamma(third))
     return {name: _range(error, classes) for name, error in ranges.items()}, max(information, 0.0)
-
-
-def boosting_error(features: np.ndarray, labels: np.ndarray) -> float:
-    return 1 - cross_val_score(HistGradientBoostingClassifier(random_state=0), features, labels).mean()

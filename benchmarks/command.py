@@ -1,5 +1,6 @@
 """Starting the command, a report on the penguins, and reading a large CSV file beside pandas."""
 
+import os
 import subprocess
 import sys
 import tempfile
@@ -27,6 +28,12 @@ def run() -> Iterator[tuple[str, str, str]]:
     yield "`boundlib report` on the penguins", _python(*report), "3 s"
     with tempfile.TemporaryDirectory() as folder:
         yield "The same with `--html`", _python(*report, "--html", Path(folder, "report.html")), "3 s"
+        fresh = os.environ | {"NUMBA_CACHE_DIR": str(Path(folder, "kernels"))}
+        command = [sys.executable, *map(str, report), "--html", Path(folder, "first.html")]
+        first, second = (
+            seconds(partial(subprocess.run, command, env=fresh, check=True, capture_output=True)) for _ in "12"
+        )
+        yield "The same, for the first time after an install", f"{first:.1f} s; {first / second:.1f}× the second", "5×"
         rng = np.random.default_rng(0)
         table = pd.DataFrame(rng.normal(size=(10_000, 50)).round(4)).add_prefix("x")
         header, body = table.assign(label=rng.choice(["a", "b"], len(table))).to_csv(index=False).split("\n", 1)

@@ -29,6 +29,18 @@ def _measure(rows: int, columns: int, classes: int, sources: int) -> tuple[float
     return times[-1] - times[0], np.diff(times).max(), peak, table.nbytes
 
 
+def _still_falling() -> tuple[float, str]:
+    """Sixty sine waves in twelve columns, with one label in twenty flipped."""
+    bl.analyze(bl.example("penguins"))
+    rng = np.random.default_rng(0)
+    table = rng.normal(size=(1_000_000, 12))
+    waves = np.sin(0.55 * table @ rng.normal(size=(12, 60))) @ rng.normal(size=60)
+    labels = (waves > 0) ^ (rng.random(len(table)) < 0.05)
+    start = time.perf_counter()
+    floor = bl.analyze(table, labels).floor()
+    return time.perf_counter() - start, str(floor)
+
+
 def _apart(*shape: int) -> tuple[float, float, float, float]:
     with ProcessPoolExecutor(1, get_context("forkserver")) as pool:  # "spawn" inherits the parent's peak
         return pool.submit(_measure, *shape).result()
@@ -38,6 +50,8 @@ def run() -> Iterator[tuple[str, str, str]]:
     tenth, (seconds, _, peak, data) = _apart(100_000, 50, 10, 1)[0], _apart(1_000_000, 50, 10, 1)
     measured = f"{seconds:.0f} s; peak {peak / data:.1f}× the data; {seconds / tenth:.1f}× a tenth of the rows"
     yield "1,000,000 rows × 50 columns, 10 classes", measured, "45 s; 5×; 12×"
+    seconds, floor = _still_falling()
+    yield "1,000,000 rows × 12 columns, with a falling curve", f"{seconds:.0f} s; {floor} for a true 5 %", "120 s"
     for title, shape in {
         "1,000 classes × 50,000 rows × 50 columns": (50_000, 50, 1000, 1),
         "10,000 columns × 2,000 rows": (2000, 10_000, 5, 1),

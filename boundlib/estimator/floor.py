@@ -73,6 +73,8 @@ class Floor:
             longest_fall(losses / (losses[0].mean() + 1e-12), folds.curve_units, self.pooled.parametric)
             for losses in (expected, scores)
         )
+        if fall > tuning.FARTHEST_FALL:
+            return 0.0
         unlearned = self.pooled.unlearned((self.incurred + self.expected) / 2)
         doubt = math.hypot(self.reached.value - self.reached.low, noise * level, unlearned)
         return min(level, self.reached.value) - fall * level - doubt

@@ -47,6 +47,7 @@ _bold = partial(fit_boosting, caution=0.005, rate=0.2, rounds=70)
 
 LINEAR = _linear("linear discriminant", "all", fit_linear)
 QUADRATIC = _quadratic("quadratic discriminant", "all", fit_mixture, columns=(0, 60))
+SPARSE = Recipe("sparse linear model", "sparse", fit_sparse, classes=_ANY)
 BOOSTING = Recipe("boosted trees", "ranked", _bold, 1.5, classes=40)
 NETWORK = _curved("neural network", "all", partial(fit_network, decay=2, lasso=2, epochs=20), 2, columns=(0, 400))
 FIRST_ROUND = (
@@ -64,7 +65,7 @@ FIRST_ROUND = (
     _fixed(
         "additive logistic regression", "bumps", partial(_logistic, decay=8, lasso=0), 1.5, columns=(0, 60), classes=40
     ),
-    Recipe("sparse linear model", "sparse", fit_sparse, classes=_ANY),
+    SPARSE,
     Recipe("histogram rule", "strongest", fit_grid, classes=40, rows=30_000),
     Recipe("boosted trees, cautious", "useful", fit_boosting, classes=40),
     Recipe("boosted trees on combinations", "combinations", _bold, 1.5, classes=40),
@@ -87,7 +88,7 @@ SECOND_ROUND = (
         rows=20_000,
     ),
 )
-ALWAYS = LINEAR, BOOSTING
-"""A race on a few hundred rows can be wrong, and these two are cheap."""
+ALWAYS = LINEAR, SPARSE, BOOSTING
+"""A race on a few hundred rows can be wrong, and these are cheap."""
 SCALABLE = BOOSTING, NETWORK
 """These go on learning from very many rows, so they join in there whatever a race on few has shown."""

@@ -37,6 +37,8 @@ SHARED_TRAINING = 1.1
 FLEXIBLE_LAW = 0.24
 PLAIN_LAW = 0.64
 """The slowest α allowed for an excess of n^−α. With these, 1 of 107 pilots had a lower end above its table's error."""
+FARTHEST_FALL = 0.5
+"""A curve that may yet lose this share of its error is too far from its end to say where that is."""
 SCARCITY = 12
 """A class of n examples may owe this over n of its errors to their being so few. Set on the pilots."""
 FLEXIBLE_SHORTFALL = 0.1

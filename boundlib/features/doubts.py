@@ -226,7 +226,8 @@ class Survey:
                     codes = (np.diff(codes, prepend=0) != 0).cumsum() if runs else keys.without_states(codes)
                     if all(map(self._open, chosen)) and keys.is_key(codes, self._rows.labels):
                         note = f"Rows that seem one patient's visits were held out in {codes.max() + 1:,} groups."
-                        yield Doubt("visits", Reading(groups=codes, notes=(note,)), chosen)
+                        likely = keys.disagreement(codes, self._rows.labels) < keys.FIXED
+                        yield Doubt("visits", Reading(groups=codes, notes=(note,)), chosen, likely)
 
     def _stated(self, kind: str) -> Reading:
         for doubt in self._about_rows(kind, stated=True):

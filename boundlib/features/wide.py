@@ -19,6 +19,7 @@ _SPARSE_CELLS = 30_000_000
 _MOST_GRAMS = 100_000
 _FITTED_ROWS = 20_000
 _MANY_VALUES = 24
+_MANY_NUMBERS = 100  # trees tell fewer apart by themselves
 _MOST_CODES = 12
 _LONGEST_TEXT = 5000
 
@@ -108,7 +109,7 @@ class Codes:
         values = {place: sample.iloc[:, place].nunique() for place in [*categories, *numeric[whole][:100]]}
         places = [place for place in values if 1 < values[place] < 0.9 * len(sample)]
         places = sorted(places, key=lambda place: -values[place])[:_MOST_CODES]
-        if not places or values[places[0]] <= _MANY_VALUES:
+        if all(values[place] <= (_MANY_VALUES if place in categories else _MANY_NUMBERS) for place in places):
             return None
         singles = [(number, number) for number in range(len(places))]
         pairs = list(itertools.combinations(range(len(places)), 2))[::-1]
