@@ -254,8 +254,10 @@ def _asked(data: "Dataset", by: str | None, costs: dict[str, float]) -> dict[str
     from boundlib.data.labels import quoted
     from boundlib.data.tables import find_column
 
-    if unknown := costs.keys() - data.sources.keys():
-        raise InputError(f"--cost names {quoted(unknown)}, but the sources are {quoted(data.sources)}")
+    if costs and costs.keys() != data.sources.keys():
+        raise InputError(
+            f"give --cost for each source: it names {quoted(costs)}, but the sources are {quoted(data.sources)}"
+        )
     columns = [name for part in (*data.sources.values(), data.unused) for name in getattr(part, "columns", ())]
     return {"by": by and find_column(columns, by, "the subgroups"), "costs": costs or None}
 

@@ -71,6 +71,7 @@ def test_summary_with_predictions_and_progress(capsys, monkeypatch):
         (["birds.csv", "--loss", "Emu=2"], "'Emu'"),
         (["birds.csv", "--prior", "equal", "--prior", "Gentoo=0.5"], "not both"),
         (["birds.csv", "--cost", "scan=3"], "the sources are 'birds'"),
+        (["birds.csv", "--source", "a=bill_*", "--source", "b=sex", "--cost", "a=3"], "--cost for each source"),
         (["birds.csv", "--by", "colony"], "no column 'colony'"),
         (["birds.csv", "--rows-are", "birds"], "--rows-are must be one of"),
         ([], "PATH"),

@@ -16,6 +16,8 @@ def labels_view(study: Study, example: str = "") -> View:
     doubted = rows[rows["chance of the label"] < rows["chance of the likeliest"]]
     noise = study.label_noise(*names)
     count = f"Rows for which another class is likelier than the label: {len(doubted):,}."
+    if len(doubted) and getattr(study.data, "table", None) is not None:
+        count += " The file's first row of data is row 0."
     lines = [f"print({call('study.label_noise', *names)})", f"print({call('study.suspect_labels', *names)}.head(20))"]
     scope = f"Of the rows of {names[0]}: " if names else ""
     return View(

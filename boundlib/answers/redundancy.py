@@ -149,6 +149,7 @@ def _ranking(study: Study, names: Names, title: str, result: Redundancy) -> dict
 
 def _answer(study: Study, names: Names, result: Redundancy, title: str) -> str:
     scale = Scale.of(study)
+    verdict = study.verdict(*names) if title == Ready(BEST).title else result.verdict
     under = result.error.value < study.floor(*names).value
     parts = prose(
         ": the floor, plus {} for deciding coarsely, plus {} of redundancy",
@@ -162,12 +163,12 @@ def _answer(study: Study, names: Names, result: Redundancy, title: str) -> str:
     return prose(
         "With {} {}. {} {}{}.\n\n{}. {}",
         subject(study, names),
-        floor_clause(study, names, "exact", doubted=under or result.verdict.kind not in ("data", "model")),
+        floor_clause(study, names, "exact", doubted=under or verdict.kind not in ("data", "model")),
         strong(short(title, 40)),
         scale.makes(strong(scale.text(result.error.value), "classifier")),
         parts,
-        result.verdict.headline,
-        result.verdict.detail,
+        verdict.headline,
+        verdict.detail,
     )
 
 

@@ -6,6 +6,7 @@ from boundlib.answers.code import classifiers_line, script
 from boundlib.answers.judge import Classifiers, Judge
 from boundlib.answers.memory import remembered
 from boundlib.data.dataset import Progress
+from boundlib.data.labels import counted
 from boundlib.plots.names import short
 from boundlib.plots.scales import Scale, estimates
 from boundlib.plots.style import Columns
@@ -14,7 +15,6 @@ from boundlib.plots.view import View, prose, strong
 from boundlib.study.study import Study
 from boundlib.workers import silent
 
-_SUREST = ["floor low", "floor"]
 _MOST_COLUMNS = 60
 _FEWEST_COLUMNS = 8
 _CELLS = 4_000_000
@@ -31,16 +31,26 @@ def has_rows(study: Study) -> bool:
 
 @remembered(1)
 def highest_floors(study: Study, *, progress: Progress = silent) -> pd.DataFrame:
-    """For each column that makes subgroups, the one whose floor is most surely high; the highest of those first."""
+    """Each column's subgroup with the highest floor; first, the one that stands most clearly above its column's lowest.
+
+    A column that the user ignores is not tried: it is often a leak, whose subgroups only restate the label.
+    """
     most = min(max(_CELLS // study.rows, _FEWEST_COLUMNS), _MOST_COLUMNS)
-    columns = study.subgroups()[:most] if has_rows(study) else []
+    ignored = {*study.data.ignore, *getattr(study.data, "ignored", ())}
+    columns = [each for each in study.subgroups() if each not in ignored][:most] if has_rows(study) else []
     tops = {}
     for place, column in enumerate(columns):
         progress(place / len(columns), "Trying each column")
         found = study.floors_by(column).query("not `too small`")
         if len(found) > 1:
-            tops[column] = found.reset_index().nlargest(1, _SUREST).iloc[0]
-    return pd.DataFrame(tops).T.sort_values(_SUREST, ascending=False) if tops else pd.DataFrame()
+            tops[column] = found.assign(apart=_apart(found)).reset_index().iloc[0]
+    return pd.DataFrame(tops).T.sort_values("apart", ascending=False, kind="stable") if tops else pd.DataFrame()
+
+
+def _apart(large: pd.DataFrame) -> float:
+    """How far the highest floor is from the lowest. Past 1, their intervals do not overlap."""
+    top, *_, bottom = estimates(large, "floor")
+    return (top.value - bottom.value) / (top.value - top.low + bottom.high - bottom.value or 1)
 
 
 def subgroups_view(
@@ -50,7 +60,7 @@ def subgroups_view(
     example: str = "",
     progress: Progress = silent,
 ) -> View:
-    """The floor for each value of the column `by`: by default, the column with the highest floor in a subgroup.
+    """The floor for each value of the column `by`: by default, the one whose subgroups differ most clearly.
 
     The best of your `classifiers` is set against each floor.
     """
@@ -63,8 +73,10 @@ def subgroups_view(
     found = study.floors_by(column, classifier=result)
     figure = subgroups_figure(study, found)
     answer = _answer(study, column, found[~found["too small"]], name)
-    if not by and len(tops) > 1:
-        answer += f"\n\nThis column was picked from {len(tops)} as the one with the surest high floor."
+    if not by and tops["apart"].iloc[0] <= 1:
+        answer = f"No subgroup has a clearly higher floor than another, in the {counted(len(tops), 'column')} tried."
+    elif not by and len(tops) > 1:
+        answer += f"\n\nOf the {len(tops)} columns tried, this one's subgroups differ most clearly."
     own = f", classifier=classifiers[{name!r}]" if result else ""
     lines = [classifiers_line(judge.given)] if result else []
     lines += [f"print(study.floors_by({column!r}{own}))", f"bl.plots.subgroups(study, {column!r}{own})"]
@@ -92,7 +104,7 @@ def _answer(study: Study, column: str, large: pd.DataFrame, classifier: str | No
         scale.text(floors[-1].value),
         short(large.index[-1], 40),
     )
-    if floors[0].low <= floors[-1].high:
+    if _apart(large) <= 1:
         answer += " The intervals overlap, so the subgroups may not differ."
     if classifier is not None:
         worst = large["excess"].idxmax()

@@ -1,18 +1,21 @@
 """The verdict and the few numbers behind it: the same in a notebook, on a page, in a report and in a terminal."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+
+import numpy as np
 
 from boundlib.answers.code import listed
 from boundlib.answers.judge import Classifiers, Judge
 from boundlib.answers.wording import guessing, widest
 from boundlib.data.labels import counted, quoted
 from boundlib.plots.classifiers import classifiers_table
-from boundlib.plots.scales import Scale
 from boundlib.plots.sources import floors_figure, floors_table, source_rows
 from boundlib.plots.view import View, prose, strong
 from boundlib.study.study import Study
 from boundlib.study.verdict import Verdict
 
+_NAMED = 12
 _OPEN = "The floor's interval covers each answer to the question above. The other figures rest on one reading alone."
 
 
@@ -43,9 +46,21 @@ def task(study: Study) -> str:
     """What is predicted, by what measure, and how well with no data."""
     label = getattr(study.data, "label", None)
     said = f"The label is {label!r}, with the classes" if label else "The classes are"
-    stated = [f"the {name} is {study.options[name]!r}" for name in ("loss", "prior") if name in study.options]
-    measure = f" The measure is the {Scale.of(study).noun}: {', and '.join(stated)}." if stated else ""
-    return f"{said} {quoted(study.classes, 12)}.{measure} With no data, {guessing(study)}."
+    return " ".join([f"{said} {quoted(study.classes, _NAMED)}.", *_stated(study), f"With no data, {guessing(study)}."])
+
+
+def _stated(study: Study) -> Iterator[str]:
+    """The loss and the prior in words, so that a reader can see which way round they are."""
+    loss = study.measure.loss
+    prior = study.measure.prior
+    names = [quoted([each]) for each in study.classes]
+    if loss is not None:
+        unusual = np.argwhere(loss != 1 - np.eye(len(loss)))
+        costs = [f"{loss[true, said]:g} for taking {names[true]} for {names[said]}" for true, said in unusual]
+        yield f"A mistake costs 1{', but ' if costs else ''}{quoted(costs, _NAMED, marks=False)}."
+    if prior is not None:
+        shares = (f"{100 * share:.3g} % {name}" for name, share in zip(names, prior, strict=True))
+        yield f"The cases to come are taken to be {quoted(shares, _NAMED, marks=False)}."
 
 
 def judged_view(study: Study, judge: Judge, unit: str) -> View:

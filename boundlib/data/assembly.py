@@ -27,6 +27,8 @@ class Loaded(Dataset):
     files: tuple[str, ...] = field(default=(), repr=False)
     options: Mapping[str, Any] = field(default_factory=dict, repr=False)
     """The keywords with which `load` reads the files this way again."""
+    ignored: tuple[str, ...] = field(default=(), repr=False)
+    """The columns that `load` was asked to leave out."""
     table: Table | None = field(default=None, repr=False)
     """The table that has a row for each object."""
     kept: np.ndarray | None = field(default=None, repr=False)

@@ -127,6 +127,7 @@ def load(
         data,
         name=quoted((Path(name).name or name for name in names), 3, marks=False),
         notes=tuple(dict.fromkeys([*notes, *data.notes])),
+        ignored=tuple(place.column for place in choice.ignored),
         keep=tuple(place.column for place in select(keep or (), places, "a column to keep")),
         files=names,
         options={option: value for option, value in options.items() if value or value is False},

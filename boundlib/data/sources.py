@@ -83,7 +83,8 @@ def plan_sources(
     reasons: dict[str, list[str]] = {}
     for name, (table, column) in free.items():
         if Place(table, column) not in used:
-            reasons.setdefault(_LEFT_OUT.get(table.kind(column), "in no source"), []).append(name)
+            reason = "asked" if Place(table, column) in ignored else "in no source"
+            reasons.setdefault(_LEFT_OUT.get(table.kind(column), reason), []).append(name)
         elif column in table.columns and table.columns[column].note:
             notes.append(f"In {name!r}, {table.columns[column].note}.")
     notes += [f"Left out {quoted(names)}, as {reason}." for reason, names in reasons.items()]

@@ -76,7 +76,7 @@ def summary(study: Study, classifiers: Classifiers = None, *, by: str | None = N
     classifiers : dict, optional
         Estimators or held-out predictions, by name. The verdict is then on the best of them.
     by : str, optional
-        The column that makes subgroups. By default, the one with the highest floor in a subgroup.
+        The column that makes subgroups. By default, the one whose subgroups differ most clearly.
     costs : dict, optional
         The price of each source. By default 1 each.
 

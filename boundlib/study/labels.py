@@ -39,6 +39,8 @@ class LabelNoise(Estimate):
     @property
     def text(self) -> str:
         """The whole answer, in words."""
+        if not self.low:
+            return f"Nothing shows that any label is wrong, but up to {self.show(self.high)} may be. {self.assumption}"
         return f"About {self} of the labels are wrong. Once mended, the floor would be {self.mended}. {self.assumption}"
 
     def _repr_markdown_(self) -> str:

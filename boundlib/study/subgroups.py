@@ -28,7 +28,7 @@ def _subgroups(values: pd.Series) -> pd.Series:
     """Each row's subgroup. A quartile is named by its least and its greatest value."""
     if _is_measured(values) and values.nunique() > _FEW_VALUES:
         quartile = np.ceil(4 * values.rank(pct=True))
-        show = "{:%Y-%m-%d}".format if values.dtype.kind == "M" else "{:,.7g}".format
+        show = "{:%Y-%m-%d}".format if values.dtype.kind == "M" else "{:.7g}".format
         values = quartile.map(
             {at: f"{show(part.min())} to {show(part.max())}" for at, part in values.groupby(quartile)}
         )
@@ -37,7 +37,7 @@ def _subgroups(values: pd.Series) -> pd.Series:
             f"there are {values.nunique():,} subgroups, and the limit is {MOST_SUBGROUPS:,}; "
             "give values that many rows share, such as a country or a site"
         )
-    return values.astype(object).where(values.notna(), "missing")
+    return values.convert_dtypes().astype(object).where(values.notna(), "missing")
 
 
 def _share(parts: np.ndarray) -> np.ndarray:
@@ -113,8 +113,8 @@ class WhereQuestions(Core):
         'Dream'
         """
         labels, units = self.labels(*names), self.folds(*names).units
-        if not pd.api.types.is_list_like(values):
-            columns = self._columns(names)
+        columns = self._columns(names)
+        if not pd.api.types.is_list_like(values) or (isinstance(values, tuple) and values in columns):
             if values not in columns:
                 known = f"the columns are {quoted(columns)}" if columns else "give a value for each row instead"
                 raise InputError(f"there is no column called {quoted([values])}; {known}")

@@ -15,6 +15,12 @@ from boundlib.plots.export import to_csv
 from boundlib.plots.style import percent
 
 
+def test_the_pooled_model_is_not_compared_with_itself(made):
+    said = repr(redundancy_view(made("iris"), classifier=ready.BEST, ready=False))
+    assert made("iris").verdict().detail in said
+    assert "as good as" not in said
+
+
 def test_the_sentence_and_the_figures_hold_the_studys_numbers(made, trace):
     study = made("iris")
     view = redundancy_view(study, source="sepal", depth=2, unit="nats")

@@ -3,13 +3,14 @@ import math
 import weakref
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import boundlib as bl
 from boundlib.answers.labels import labels_view
 from boundlib.answers.sources import sources_view
-from boundlib.answers.subgroups import subgroups_view
-from boundlib.answers.verdict import show_study
+from boundlib.answers.subgroups import highest_floors, subgroups_view
+from boundlib.answers.verdict import show_study, task
 from boundlib.plots import marks, style
 from boundlib.plots.names import source_sets, ticks
 from boundlib.plots.style import percent
@@ -91,6 +92,27 @@ def test_the_hardest_subgroup_is_found_unasked(made, trace):
     tops = subgroups_view(made("clinic")).tables["The hardest subgroup of each column"]
     assert dict(zip(tops["Column"], tops["Subgroup"], strict=True))["region"] == "south"
     assert tops["Column"][0] != "mood"
+
+
+def test_unasked_subgroups_leave_out_an_ignored_leak_and_claim_no_chance_difference():
+    rng = np.random.default_rng(0)
+    labels = rng.random(600) < 0.2
+    table = pd.DataFrame({"x": rng.normal(labels), "site": np.where(np.arange(600) < 540, "big", "small")})
+    file = bl.File("sites.csv", table.assign(fee=9 * labels, label=labels).to_csv(index=False).encode())
+    study = bl.analyze(bl.load(file, ignore="fee"))
+    assert "Left out 'fee', as asked." in study.notes
+    tops = highest_floors(study)
+    assert sorted(tops.index) == ["site", "x"]
+    assert tops.loc["site", "subgroup"] == study.floors_by("site").index[0]
+    assert "first row of data is row 0" in repr(labels_view(study))
+    blind = bl.analyze(table, labels, ignore=["x"])
+    assert repr(subgroups_view(blind)).startswith("No subgroup has a clearly higher floor")
+
+
+def test_the_measure_is_stated_in_words(made):
+    said = task(made("clinic").with_loss({"ill": 20}).with_prior({"ill": 0.02}))
+    assert "A mistake costs 1, but 20 for taking 'ill' for 'healthy'." in said
+    assert "98 % 'healthy', 2 % 'ill'" in said
 
 
 def test_flipped_labels_head_the_list():

@@ -78,6 +78,14 @@ def test_numbers_are_cut_into_quartiles_and_gaps_are_a_subgroup():
     assert table.loc["missing", "rows"] == 400
 
 
+def test_subgroups_are_named_as_the_table_has_them():
+    rows = np.arange(240)
+    table = pd.DataFrame({("when", "year"): 1990 + rows % 24, ("how", "grade"): np.where(rows < 40, np.nan, rows % 2)})
+    study = bl.analyze(table, rows % 3 == 0, rows_are="independent")
+    assert "1990 to 1995" in study.floors_by(("when", "year")).index
+    assert set(map(str, study.floors_by(("how", "grade")).index)) == {"0", "1", "missing"}
+
+
 def test_rows_with_no_label_and_rows_in_groups():
     rng = np.random.default_rng(0)
     labels = np.where(np.arange(600) < 100, None, rng.integers(2, size=600))

@@ -55,6 +55,7 @@ def test_overlap_is_not_taken_for_wrong_labels():
     found = study.label_noise()
     assert (found.low, found.evident) == (0, False)
     assert found.high < 0.035
+    assert found.text.startswith("Nothing shows that any label is wrong")
     assert holds(found.mended, FLOOR)
     assert "labels" not in [step.kind for step in study.verdict().steps]
 
