@@ -173,9 +173,9 @@ def _flag(option: Option) -> str:
 
 
 def _flags(keywords: Mapping[str, Any]) -> str:
-    """The options that stand for these keywords of `analyze`."""
+    """The options to add to the command, for these keywords of `analyze`."""
     listed = {name: [values] if isinstance(values, str) else values for name, values in keywords.items()}
-    return " ".join(_flag(Option(name, value)) for name, values in listed.items() for value in values)
+    return "add " + " ".join(_flag(Option(name, value)) for name, values in listed.items() for value in values)
 
 
 def _dashboard(**options: Any) -> None:

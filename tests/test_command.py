@@ -109,7 +109,9 @@ def test_each_printed_answer_settles_its_question(capsys):
     table = {"x": rng.normal(size=300), "why, in short": np.where(labels, "moved", None), "label": labels}
     pd.DataFrame(table).to_csv("left.csv", index=False)
     assert main(["report", "left.csv"]) == 0
-    answers = re.findall(r"--(?:keep|ignore) ['\"].*['\"]", capsys.readouterr().out)
+    said = capsys.readouterr().out
+    assert "the other figures assume “No, leave it out”." in " ".join(said.split())
+    answers = re.findall(r": add (--.*)", said)
     without, used = (floor(capsys, "left.csv", *shlex.split(answer)) for answer in answers)
     assert (without["questions"], used["questions"]) == ([], [])
     assert without["floor"]["value"] > 0.35 and used["floor"]["value"] < 0.01

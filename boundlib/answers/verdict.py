@@ -16,7 +16,7 @@ from boundlib.study.study import Study
 from boundlib.study.verdict import Verdict
 
 _NAMED = 12
-_OPEN = "The floor's interval covers each answer to the question above. The other figures rest on one reading alone."
+_OPEN = "The floor's interval covers each answer above. Until you choose, the other figures assume {}."
 
 
 def verdict_of(study: Study, judge: Judge) -> Verdict:
@@ -69,7 +69,8 @@ def judged_view(study: Study, judge: Judge, unit: str) -> View:
     Whatever shows it puts any open questions above it.
     """
     verdict = verdict_of(study, judge)
-    detail = _OPEN if verdict.kind == "question" else verdict.detail
+    assumed = " and ".join(f"“{question.taken}”" for question in study.questions)
+    detail = _OPEN.format(assumed) if verdict.kind == "question" else verdict.detail
     paragraphs = [prose("{} {}", strong(f"{verdict.headline}."), detail)]
     tables = {"Sources": floors_table(source_rows(study), unit)}
     if results := judge.ranked(study):

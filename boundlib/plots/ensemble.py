@@ -85,8 +85,13 @@ def gains_table(study: Study, steps: pd.DataFrame, products: Sequence[float], un
     return table | information(unit).column("Information added", [None, *estimates(steps, "added")])
 
 
-def gains_figure(study: Study, steps: pd.DataFrame, products: Sequence[float], best: Sequence[float] = ()) -> Figure:
-    """The floor as the sources arrive, beside what independence would give and the `best` set of each size."""
+def gains_figure(
+    study: Study, steps: pd.DataFrame, products: Sequence[float], best: Sequence[float] = (), named: bool = False
+) -> Figure:
+    """The floor as the sources arrive, beside what independence would give and the `best` set of each size.
+
+    The axis counts many sources, unless they must be `named` because no table stands beside it.
+    """
     scale = Scale.of(study)
     found = _floors(study, steps)
     name = "Measured" if study.paired else "Product"
@@ -104,7 +109,7 @@ def gains_figure(study: Study, steps: pd.DataFrame, products: Sequence[float], b
     if len(steps) <= marks.MOST_LABELS:
         traces.append(marks.words(counts, steps["floor high"], map(scale.text, steps["floor"]), "top center"))
     x = style.axis("Number of sources", (0.6, len(study.names) + 0.4), tickvals=counts, showgrid=False)
-    if len(study.names) <= _MOST_NAMED:
+    if named or len(study.names) <= _MOST_NAMED:
         x |= style.axis("Source added", ticktext=[style.escape(f"+ {name}") for name in ticks(steps.index, 14)])
     return style.figure(traces, x, _floor_axis(study), table=table, showlegend=True)
 
@@ -131,7 +136,7 @@ def gains(study: Study, *names: str) -> go.Figure:
     """
     steps = study.chain(*names)
     products = [study.independent(*steps.index[: count + 1]).bayes_error for count in range(len(steps))]
-    return gains_figure(study, steps, products).editable()
+    return gains_figure(study, steps, products, named=True).editable()
 
 
 def looks_figure(study: Study, found: Mapping[Names, Sequence[float]], chosen: int = 0) -> Figure:

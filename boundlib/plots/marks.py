@@ -127,6 +127,9 @@ def direct_labels(
 
 
 def _along(line: Json) -> np.ndarray:
-    """Evenly spread points of a trace."""
+    """Evenly spread points of a trace, and of the whisker at its start."""
     places = np.linspace(0, len(line["x"]) - 1, 60)
-    return np.column_stack([np.interp(places, np.arange(len(line[axis])), line[axis]) for axis in "xy"])
+    points = np.column_stack([np.interp(places, np.arange(len(line[axis])), line[axis]) for axis in "xy"])
+    if whisker := line.get("error_x"):
+        return np.r_[points, points[0] + np.linspace([-whisker["arrayminus"][0], 0], [whisker["array"][0], 0], 20)]
+    return points

@@ -29,9 +29,8 @@ def _subgroups(values: pd.Series) -> pd.Series:
     if _is_measured(values) and values.nunique() > _FEW_VALUES:
         quartile = np.ceil(4 * values.rank(pct=True))
         show = "{:%Y-%m-%d}".format if values.dtype.kind == "M" else "{:.7g}".format
-        values = quartile.map(
-            {at: f"{show(part.min())} to {show(part.max())}" for at, part in values.groupby(quartile)}
-        )
+        ends = values.groupby(quartile).agg(["min", "max"]).map(show)
+        values = quartile.map(ends.apply(lambda both: " to ".join(both.unique()), axis=1))
     if values.nunique() > MOST_SUBGROUPS:
         raise InputError(
             f"there are {values.nunique():,} subgroups, and the limit is {MOST_SUBGROUPS:,}; "

@@ -40,6 +40,12 @@ def test_each_figure_is_plotlys_own_and_zooms_restyles_and_saves(study, name, lo
         assert not any("%" in saved[axis].get("tickformat", "") for axis in ("xaxis", "yaxis"))
 
 
+def test_the_gains_of_many_sources_are_named():
+    labels = np.arange(80) % 2
+    many = bl.analyze(dict(zip("abcd", np.random.default_rng(0).normal(labels, 1, (4, 80)), strict=True)), labels)
+    assert bl.plots.gains(many, *"dcba").layout.xaxis.ticktext == ("+ d", "+ c", "+ b", "+ a")
+
+
 def test_the_curve_of_a_noisy_coin_is_its_closed_formula():
     exact = next(bl.plots.curve(bl.symmetric(2, 0.1), "nats").select_traces({"name": "Exact curve"}))
     flips = (np.array(exact.x[1:]) - 0.1) / 0.8

@@ -109,6 +109,12 @@ def test_unasked_subgroups_leave_out_an_ignored_leak_and_claim_no_chance_differe
     assert repr(subgroups_view(blind)).startswith("No subgroup has a clearly higher floor")
 
 
+def test_no_label_lies_on_a_whisker():
+    line = style.line([0.5, 0.5], [0.5, 0], "Curve", "exact", error_x=marks.whiskers([bl.Estimate(0.5, 0.1, 0.9)]))
+    label = marks.direct_labels([marks.Label("Pooled model", 0, 0.5, 0.5)], [line], 1, 1)[1]
+    assert abs(label["y"][0] - 0.5) > 0.03
+
+
 def test_the_measure_is_stated_in_words(made):
     said = task(made("clinic").with_loss({"ill": 20}).with_prior({"ill": 0.02}))
     assert "A mistake costs 1, but 20 for taking 'ill' for 'healthy'." in said

@@ -83,6 +83,7 @@ def test_subgroups_are_named_as_the_table_has_them():
     table = pd.DataFrame({("when", "year"): 1990 + rows % 24, ("how", "grade"): np.where(rows < 40, np.nan, rows % 2)})
     study = bl.analyze(table, rows % 3 == 0, rows_are="independent")
     assert "1990 to 1995" in study.floors_by(("when", "year")).index
+    assert "0" in study.floors_by(np.maximum(rows - 120, 0)).index
     assert set(map(str, study.floors_by(("how", "grade")).index)) == {"0", "1", "missing"}
 
 
