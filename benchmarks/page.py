@@ -39,7 +39,7 @@ def _tour(page: Page) -> None:
 def first_figure() -> Iterator[tuple[str, str, str]]:
     with chromium() as browser, serving() as server:
         first, live = np.median([_arrive(browser, server) for _ in range(5)], axis=0)
-    yield "One visitor's request to their first figure", f"{first:.1f} s", "1 s"
+    yield "One visitor's request to their first figure", f"{first:.2f} s", "1 s"
     yield "And to live controls", f"{live:.1f} s", ""
 
 

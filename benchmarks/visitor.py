@@ -14,12 +14,14 @@ import psutil
 from playwright.sync_api import Browser, Page, sync_playwright
 
 PATIENCE = 180  # seconds
-_NOTE_TIMES = """(function look() {
+_NOTE_TIMES = """new MutationObserver((_, observer) => {
+    if (!document.querySelector(".bl-plot .main-svg")) return;
     const painted = (name) => requestAnimationFrame(() => (window[name] ??= Date.now()));
-    if (document.querySelector(".bl-plot .main-svg")) painted("firstFigure");
-    if (document.querySelector(".bl-plot .main-svg") && !document.querySelector(".bl-still")) painted("liveFigure");
-    if (!window.liveFigure) setTimeout(look, window.firstFigure ? 100 : 20);
-})()"""
+    if (!window.firstFigure) painted("firstFigure");
+    if (document.querySelector(".bl-still")) return;
+    painted("liveFigure");
+    observer.disconnect();
+}).observe(document, { childList: true, subtree: true })"""
 
 
 @dataclass(frozen=True)

@@ -171,7 +171,7 @@ def serve(
     config.MappingKernelManager.update(cull_idle_timeout=IDLE, cull_connected=True, cull_interval=CHECK_EVERY)
     config.MappingKernelManager.update(kernel_info_timeout=300)
     config.KernelRestarter.restart_limit = 0  # a restarted kernel would have no widgets
-    config.VoilaKernelManager.fill_delay = 2  # the next kernel starts once this visitor's page is drawn
+    config.VoilaKernelManager.fill_delay = 1  # the next kernel starts once this visitor's first figure is drawn
     config.ZMQChannelsWebsocketConnection.limit_rate = False
     if FORK:
         config.KernelManager.transport = "ipc"  # ports are chosen ahead, so a class's kernels could take each other's
