@@ -35,7 +35,7 @@ examples:
 Name a column by its heading, by its position from 1, or as 'first' or 'last'.
 """
 _FLAGS = {"groups": "group", "kinds": "kind", "sources": "source", "costs": "cost"}
-_PLAINER = str.maketrans({"–": "-", "−": "-", "—": "-", "×": "x", "≤": "<=", "≥": ">=", "…": "...", "\u00a0": " "})
+_PLAINER = str.maketrans("–−—×“”\u00a0", '---x"" ') | str.maketrans({"≤": "<=", "≥": ">=", "…": "..."})
 
 
 class _Parser(argparse.ArgumentParser):

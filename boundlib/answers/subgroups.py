@@ -1,5 +1,7 @@
 """Subgroups: where in the data the floor is highest, and where a classifier is furthest from it."""
 
+from collections.abc import Hashable
+
 import pandas as pd
 
 from boundlib.answers.code import classifiers_line, script
@@ -15,6 +17,7 @@ from boundlib.plots.view import View, prose, strong
 from boundlib.study.study import Study
 from boundlib.workers import silent
 
+_UNASKED = (None, "")
 _MOST_COLUMNS = 60
 _FEWEST_COLUMNS = 8
 _CELLS = 4_000_000
@@ -53,6 +56,11 @@ def _apart(large: pd.DataFrame) -> float:
     return (top.value - bottom.value) / (top.value - top.low + bottom.high - bottom.value or 1)
 
 
+def chosen_column(study: Study, by: Hashable) -> Hashable:
+    """The column asked for, which may be called 0; or else the first of `highest_floors`, if there is any."""
+    return next(iter(highest_floors(study).index), None) if by in _UNASKED else by
+
+
 def subgroups_view(
     study: Study,
     classifiers: Classifiers | Judge = None,
@@ -66,16 +74,15 @@ def subgroups_view(
     """
     judge = Judge.of(classifiers)
     tops = highest_floors(study, progress=progress)
-    if not by and tops.empty:
+    if (column := chosen_column(study, by)) is None:
         return View(_NO_COLUMNS)
-    column = by or tops.index[0]
     name, result = next(iter(judge.ranked(study).items()), (None, None))
     found = study.floors_by(column, classifier=result)
     figure = subgroups_figure(study, found)
     answer = _answer(study, column, found[~found["too small"]], name)
-    if not by and tops["apart"].iloc[0] <= 1:
+    if by in _UNASKED and tops["apart"].iloc[0] <= 1:
         answer = f"No subgroup has a clearly higher floor than another, in the {counted(len(tops), 'column')} tried."
-    elif not by and len(tops) > 1:
+    elif by in _UNASKED and len(tops) > 1:
         answer += f"\n\nOf the {len(tops)} columns tried, this one's subgroups differ most clearly."
     own = f", classifier=classifiers[{name!r}]" if result else ""
     lines = [classifiers_line(judge.given)] if result else []
@@ -89,7 +96,7 @@ def subgroups_view(
     )
 
 
-def _answer(study: Study, column: str, large: pd.DataFrame, classifier: str | None) -> str:
+def _answer(study: Study, column: Hashable, large: pd.DataFrame, classifier: str | None) -> str:
     if len(large) < 2:
         return prose("{} makes fewer than two subgroups that are large enough to compare.", short(column, 40))
     scale = Scale.of(study)
@@ -106,7 +113,7 @@ def _answer(study: Study, column: str, large: pd.DataFrame, classifier: str | No
     )
     if _apart(large) <= 1:
         answer += " The intervals overlap, so the subgroups may not differ."
-    if classifier is not None:
+    if classifier is not None and (large["excess low"] > 0).any():
         worst = large["excess"].idxmax()
         excess = strong(scale.gap(large["excess"][worst]), "classifier")
         answer += prose(" {} is furthest from the floor where it is {}, by {}.", classifier, short(worst, 40), excess)

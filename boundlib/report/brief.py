@@ -10,7 +10,7 @@ from boundlib import __version__
 from boundlib.answers.code import listed
 from boundlib.answers.judge import Classifiers, Judge
 from boundlib.answers.purchases import Costs, purchases_of, purchases_view
-from boundlib.answers.subgroups import has_rows, highest_floors, subgroups_view
+from boundlib.answers.subgroups import chosen_column, has_rows, subgroups_view
 from boundlib.answers.verdict import groups, judged_view, notes_of, size, task, verdict_of
 from boundlib.estimator.estimate import Estimate
 from boundlib.plots.names import short
@@ -45,7 +45,7 @@ def summary_text(
     views = [judged_view(study, judge, unit)]
     if study.names[1:] or costs:
         views.append(purchases_view(study, costs))
-    if by or len(highest_floors(study)):
+    if chosen_column(study, by) is not None:
         views.append(View(subgroups_view(study, judge, by).answer))
     for view in views:
         lines += ["", *(line for text in view.answer.split("\n\n") for line in _wrapped(repr(View(text))))]
@@ -98,7 +98,7 @@ def summary(study: Study, classifiers: Classifiers = None, *, by: str | None = N
 
     judge = Judge(classifiers)
     results = judge.ranked(study)
-    column = by or next(iter(highest_floors(study).index), None)
+    column = chosen_column(study, by)
     best = next(iter(results.values()), None)
     noise = study.label_noise() if has_rows(study) else None
     found = {

@@ -56,7 +56,7 @@ def move_threshold(words: str, gain: Estimate) -> Step:
     return _step("threshold", f"Keep the model, and {words}", gain)
 
 
-def better_model(judged: Redundancy, reached: Estimate) -> Step:
+def better_model(judged: Redundancy, reached: Estimate, by_threshold: float) -> Step:
     """To the pooled model's error, with what to do about the larger part of the excess."""
     excess = judged.excess
     gain = judged.error.value - reached.value
@@ -69,5 +69,7 @@ def better_model(judged: Redundancy, reached: Estimate) -> Step:
             "Most of its excess is coarseness, or decisions that vary too little: let it predict every class, "
             "with more leaves, a weaker penalty or class weights."
         )
+    if by_threshold > gain / 2:
+        advice = "Most of that gain needs only another threshold."
     estimate = Estimate(gain, min(excess.low, gain), max(excess.high, gain), excess.unit)
     return _step("model", "Use a better model, such as boundlib's own", estimate, advice)

@@ -188,11 +188,13 @@ class Study(PurchaseQuestions, WhereQuestions, RocQuestions, CompanionQuestions)
     def _model_steps(self, judged: Redundancy, names: Names) -> Iterator[Step]:
         if judged.verdict.kind != "model":
             return
-        yield steps.better_model(judged, self.reached(*names))
+        by_threshold = 0.0
         if judged.predictions.scores is not None and self.data.labels is not None:
             threshold, gain, _ = self._retuned(judged.predictions.scores, judged.predictions.decisions, names)
             if gain.low > 0:
+                by_threshold = gain.value
                 yield steps.move_threshold(threshold_words(threshold, self.classes), gain)
+        yield steps.better_model(judged, self.reached(*names), by_threshold)
 
     def _data_steps(self, verdict: Verdict, names: Names) -> Iterator[Step]:
         for name in self.names:

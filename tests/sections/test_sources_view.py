@@ -109,6 +109,15 @@ def test_unasked_subgroups_leave_out_an_ignored_leak_and_claim_no_chance_differe
     assert repr(subgroups_view(blind)).startswith("No subgroup has a clearly higher floor")
 
 
+def test_subgroups_by_a_column_called_zero_name_no_excess_that_may_be_nothing():
+    labels = np.arange(400) % 2
+    study = bl.analyze(pd.DataFrame(np.random.default_rng(0).normal([0, 2] * labels[:, None])), labels)
+    said = repr(subgroups_view(study, {"perfect": labels}, by=0))
+    assert said.startswith("The floor is highest where 0 is")
+    assert "furthest" not in said
+    assert "furthest" in repr(subgroups_view(study, {"idle": 0 * labels}, by=0))
+
+
 def test_no_label_lies_on_a_whisker():
     line = style.line([0.5, 0.5], [0.5, 0], "Curve", "exact", error_x=marks.whiskers([bl.Estimate(0.5, 0.1, 0.9)]))
     label = marks.direct_labels([marks.Label("Pooled model", 0, 0.5, 0.5)], [line], 1, 1)[1]

@@ -117,6 +117,7 @@ def test_an_estimator_that_ignores_the_costs_is_told_its_threshold():
     (step,) = (each for each in judged.verdict.steps if each.kind == "threshold")
     assert step.gain.low > 0.1
     assert f"above {costly.ranking(judged).threshold:.4g}" in judged.verdict.text
+    assert "needs only another threshold" in judged.verdict.text
 
 
 def test_the_best_threshold_against_trying_every_one():
