@@ -20,7 +20,7 @@ from boundlib.features.doubts import Survey
 from boundlib.features.rows import LabelledRows
 from boundlib.workers import silent
 
-PILOTS = {1000: 4, 300: 2}
+PILOTS = 1000, 1000, 1000, 1000, 300, 300
 
 
 def _doubts_seconds(study: bl.Study) -> float:
@@ -63,7 +63,7 @@ def run() -> Iterator[tuple[str, str, str]]:
         table = pd.read_csv(path)
         labels = table.pop("class")
         wholes.append(_whole(table, labels))
-        for rows, seed in ((rows, seed) for rows in PILOTS for seed in range(PILOTS[rows]) if 3 * rows <= len(table)):
+        for seed, rows in enumerate(size for size in PILOTS if 3 * size <= len(table)):
             pilot = bl.analyze(table.sample(rows, random_state=seed), labels.sample(rows, random_state=seed))
             pilots.append({"refuted": pilot.floor().low > wholes[-1]["ceiling"], "kind": pilot.verdict().kind})
     if not pilots:

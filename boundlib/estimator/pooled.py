@@ -137,7 +137,7 @@ class Pooled:
     @property
     def is_open_ended(self) -> bool:
         """Whether the learning curve says nothing of where it ends."""
-        taking_off = self.is_emerging and self.parametric < 0.5 and not self.could_be_luck
+        taking_off = self.is_emerging and not self.could_be_luck
         return self.seen.fixed_features or taking_off
 
     def unlearned(self, losses: np.ndarray) -> float:

@@ -1,5 +1,6 @@
 """Try each doubt with a quick model under both readings, and keep those that change its score."""
 
+import itertools
 from collections.abc import Sequence
 
 import numpy as np
@@ -20,7 +21,8 @@ _FOLDS = 3
 def telling_doubts(rows: LabelledRows, settled: Reading, doubts: Sequence[Doubt], seed: int) -> list[Doubt]:
     """Of the doubts that regroup the rows only one is kept: the first that costs about as much as any.
 
-    Each is tried with the other doubtful columns out, so that one leak cannot hide another.
+    Each is tried with the other doubtful columns out, so that one leak cannot hide another. A column that gives the
+    label away is taken for a key only if grouping by it costs more than leaving it out does.
     """
     doubted = frozenset(column for doubt in doubts for column in doubt.wary.without)
     costs = {}
@@ -32,6 +34,9 @@ def telling_doubts(rows: LabelledRows, settled: Reading, doubts: Sequence[Doubt]
         gap = wary_scores.mean() - min(plain_scores.mean(), doubt.alone if doubt.wary.without - settled.without else 1)
         if gap > max(tuning.TELLING_GAP, margin(wary_scores - plain_scores, np.arange(len(at)))):
             costs[doubt] = wary_scores.mean()
+    for giveaway, key in itertools.permutations(list(costs), 2):
+        if (giveaway.kind, key.kind) == ("giveaway", "key") and giveaway.columns == key.columns:
+            del costs[giveaway if costs[key] > costs[giveaway] + tuning.TELLING_GAP else key]
     worst = max((costs[doubt] for doubt in costs if doubt.regroups), default=0)
     regrouping = [doubt for doubt in costs if doubt.regroups and costs[doubt] > worst - tuning.TELLING_GAP]
     return regrouping[:1] + [doubt for doubt in costs if not doubt.regroups]

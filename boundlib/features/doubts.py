@@ -117,7 +117,7 @@ class Survey:
         if data.groups is None and data.rows_are not in (None, "independent"):
             self.reading |= self._stated(data.rows_are)
         self._may_group &= self.reading.groups is None
-        self.doubts = self._about_columns()
+        self.doubts = list(self._about_columns())
         if self._may_group:
             self.doubts += [doubt for kind in RELATIONS[1:] for doubt in self._about_rows(kind, stated=False)]
 
@@ -170,24 +170,35 @@ class Survey:
         values = self._rows.values(column)
         return values.dtype.kind == "O" and len(values.cat.categories) > RICH and Words.are_prose(values.dropna())
 
-    def _about_columns(self) -> list[Doubt]:
-        doubts: dict[Column, Doubt] = {}
+    def _about_columns(self) -> Iterator[Doubt]:
         for columns, scan in self._scans:
+            source = columns[0].source
             coded = [columns[at] for at in scan.keys if self._is_code(columns[at], scan)][:_MOST_OF_A_KIND]
-            for column in [*(each for each in self._named if each.source == columns[0].source), *coded]:
-                if self._may_group and column not in self._kept and (codes := self._rows.codes(column)).max() > 2:
-                    wary = Reading(frozenset([column]), keys.without_states(codes))
-                    bar = keys.LINKED if column in self._named else keys.FIXED
-                    likely = keys.disagreement(codes, self._rows.labels) < bar
-                    if self._open(column) or (column in coded and likely):
-                        doubts[column] = Doubt("key", wary, (column,), likely, scan.alone[column.place])
-            for column in (each for each in self._counters if each.source == columns[0].source):
-                doubts.setdefault(column, _without(column, "counter", True, scan))
+            named = [column for column in self._named if column.source == source and self._open(column)]
+            keyed = [doubt for column in dict.fromkeys(named + coded) for doubt in self._as_key(column, scan)]
+            yield from keyed
+            counters = [column for column in self._counters if column.source == source]
+            yield from (_without(column, "counter", True, scan) for column in counters)
+            taken = {*counters, *(doubt.columns[0] for doubt in keyed)}
             telling = [columns[at] for at in scan.giveaways() if self._open(columns[at])]
-            if len(telling) < sum(map(self._open, columns)) or len(self._rows.raws) > 1:  # else nothing would be left
-                for column in [each for each in telling if not self._is_prose(each)][:_MOST_OF_A_KIND]:
-                    doubts.setdefault(column, _without(column, "giveaway", not scan.measured[column.place], scan))
-        return list(doubts.values())
+            if len(telling) == sum(map(self._open, columns)) and len(self._rows.raws) == 1:
+                continue  # nothing would be left
+            for column in [each for each in telling if each not in taken and not self._is_prose(each)][
+                :_MOST_OF_A_KIND
+            ]:
+                yield _without(column, "giveaway", not scan.measured[column.place], scan)
+                if self._is_code(column, scan) and scan.alone[column.place] < keys.FIXED:
+                    yield from self._as_key(column, scan)
+
+    def _as_key(self, column: Column, scan: keys.Scan) -> Iterator[Doubt]:
+        codes = keys.without_states(self._rows.codes(column))
+        many = 2 * len(self._rows.classes) <= codes.max() + 1 < 0.85 * len(codes)
+        if self._may_group and many and column not in self._kept:
+            likely = keys.disagreement(codes, self._rows.labels) < (
+                keys.LINKED if column in self._named else keys.FIXED
+            )
+            if likely or self._open(column):
+                yield Doubt("key", Reading(frozenset([column]), codes), (column,), likely, scan.alone[column.place])
 
     @cached_property
     def _neighbourhood(self) -> Neighbourhood:

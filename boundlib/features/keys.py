@@ -21,7 +21,7 @@ _ORDERLESS = 0.15
 """Merging each value with the next adds about a half where their order means nothing."""
 _GIVEN_AWAY = 0.05
 _STRAYS = 0.01
-_FEWEST_KEYS = 10
+_FEWEST_KEYS = 13  # more than the months, and most other small sets of categories
 _ROWS = 20_000
 _CELLS = 10_000_000
 

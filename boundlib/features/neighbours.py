@@ -11,15 +11,15 @@ from boundlib.features.keys import chance_disagreement
 _DIMENSIONS = 32
 _CELL = 8192
 _NEIGHBOURS = 96
-_LARGEST_FAMILY = 32
+_LARGEST_FAMILY = 48
 _NEAREST = 16
 _SAMPLE = 100
-_NOTABLE = 0.12
+_NOTABLE = 0.15
 """The share of the sampled rows that must look made for the rest to be looked at."""
 _ALIKE = 0.25
 """Near copies differ in class at most this share as often as any two rows do."""
 _UNLIKELY = 7.0
-"""In nats: a gap among a row's neighbours that one row in fifty shows by chance."""
+"""In nats: a gap among a row's neighbours that one row in twenty shows by chance."""
 
 
 class Neighbourhood:
@@ -35,7 +35,7 @@ class Neighbourhood:
         if points.shape[1] > _DIMENSIONS:
             points = points @ self._rng.standard_normal((points.shape[1], _DIMENSIONS), np.float32)
         self._points = points
-        self._usable = points.shape[1] > 1 and len(points) > _LARGEST_FAMILY + 8
+        self._usable = points.shape[1] > 1 and len(points) > 2 * _NEAREST
 
     def _cells(self, rows: np.ndarray) -> Iterator[np.ndarray]:
         """Halves of halves, so that the search takes linear time. Few close pairs are parted."""
@@ -72,21 +72,35 @@ class Neighbourhood:
         """A code for each row, shared by near copies."""
         if not self._usable:
             return None
-        reach = _family_reach(np.linalg.norm(self._sample[2], axis=2))
-        if (reach > 0).mean() <= (0 if stated else _NOTABLE):
+        asked, near, steps = self._sample
+        siblings = _siblings(np.linalg.norm(steps, axis=2), _LARGEST_FAMILY)
+        if not siblings.any():
             return None
-        own, nearest = labels[self._rows[[self._sample[0], self._sample[1][:, 0]]]][:, reach > 0]
-        if not stated and np.mean(own != nearest) > _ALIKE * chance_disagreement(labels):
+        usual = int(np.median(siblings[siblings > 0]))
+        alike = (siblings > 0) & (np.abs(siblings - usual) <= max(usual / 3, 1))  # natural clumps come in all sizes
+        own, nearest = labels[self._rows[[asked, near[:, 0]]]][:, siblings > 0]
+        if not stated and (alike.mean() < _NOTABLE or np.mean(own != nearest) > _ALIKE * chance_disagreement(labels)):
             return None
-        usual = np.median(reach[reach > 0])
-        pairs = []
+        codes = self._linked(usual)
+        finer_than_classes = (np.bincount(codes) > 1).sum() > 2 * (labels.max() + 1)
+        return codes[self._codes] if stated or finer_than_classes else None
+
+    def _linked(self, usual: int) -> np.ndarray:
+        """Each row is linked to its siblings, or to the usual number. Then chains are cut at their longest links."""
+        links = []
         for asked, near, steps in self._everywhere():
             apart = np.linalg.norm(steps, axis=2)
-            which, rank = np.nonzero(apart <= _family_reach(apart).clip(usual, 2 * usual)[:, None])
-            pairs.append([asked[which], near[which, rank]])
-        first, second = np.hstack(pairs)
-        codes = linked(first, second, len(self._points))
-        return codes[self._codes] if stated or np.bincount(codes).max() < 0.1 * len(codes) else None
+            siblings = _siblings(apart, min(2 * usual, _LARGEST_FAMILY))
+            which, rank = np.nonzero(np.arange(apart.shape[1]) < np.where(siblings, siblings, usual)[:, None])
+            links.append([asked[which], near[which, rank], apart[which, rank]])
+        first, second, lengths = (np.concatenate(part) for part in zip(*links, strict=True))
+        while True:
+            codes = linked(first, second, len(self._points))
+            chained = np.bincount(codes)[codes[first]] > 3 * (usual + 1)
+            if not chained.any():
+                return codes
+            kept = ~chained | (lengths < np.quantile(lengths[chained], 0.95))
+            first, second, lengths = first[kept], second[kept], lengths[kept]
 
     def stand_ins(self, labels: np.ndarray, stated: bool) -> np.ndarray | None:
         """For each row that lies between two of its class, the nearest row of that class that does not; else itself.
@@ -115,21 +129,23 @@ class Neighbourhood:
         return np.where(made[self._codes], self._rows[source[self._codes]], np.arange(len(labels)))
 
 
-def _family_reach(apart: np.ndarray) -> np.ndarray:
-    """The distance to the last neighbour before a gap too wide for chance, or zero where there is no such gap.
+def _siblings(apart: np.ndarray, most: int) -> np.ndarray:
+    """How many of a row's neighbours come before a gap too wide for chance; zero where there is no such gap.
 
     Among independent rows in m dimensions, j m ln(d[j+1] / d[j]) is exponential with mean one.
     """
     steps = np.diff(np.log(apart + 1e-30), axis=1) * np.arange(1, apart.shape[1])
-    gaps = steps[:, :_LARGEST_FAMILY] / (steps[:, _LARGEST_FAMILY:].mean() + 1e-9)
-    return apart[np.arange(len(apart)), gaps.argmax(1)] * (gaps.max(1) > _UNLIKELY)
+    gaps = steps[:, :most] / (np.median(steps[:, steps.shape[1] // 2 :]) / np.log(2) + 1e-9)
+    return (gaps.argmax(1) + 1) * (gaps.max(1) > _UNLIKELY)
 
 
 def _between(labels: np.ndarray, asked: np.ndarray, near: np.ndarray, steps: np.ndarray) -> np.ndarray:
     """Whether two neighbours of a row's class lie opposite each other, more exactly than chance would allow."""
-    ways = steps / (np.linalg.norm(steps.astype(float), axis=2, keepdims=True) + 1e-30)
+    apart = np.linalg.norm(steps.astype(float), axis=2) + 1e-30
+    ways = steps / apart[..., None]
     ways *= (labels[near] == labels[asked, None])[..., None]
     moving = np.count_nonzero(steps[:, :_NEAREST], axis=2)  # columns that tie, as filled gaps do, are no dimension
-    angles = np.minimum(1e-5 ** (1 / np.maximum(moving - 1, 1)), 0.03)
+    angles = np.minimum(1e-5 ** (1 / np.maximum(moving - 1, 1)), 0.07)
+    angles *= np.clip(0.1 * apart[:, _NEAREST, None] / apart[:, :_NEAREST], 1, 10)  # rounding turns a short step
     opposite = (ways[:, :_NEAREST] @ ways.transpose(0, 2, 1)).min(2) < -np.cos(angles)
     return (opposite & (moving > 1)).any(1)

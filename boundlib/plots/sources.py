@@ -116,7 +116,7 @@ def learning_figure(study: Study, names: Names, original: Study) -> Figure | Non
         style.line(curve.rows, curve.error, "Pooled model", "together", mode="lines+markers", cliponaxis=False),
         carried,
         style.line([left, right], [floor.value] * 2, "Floor", "floor"),
-        style.points([left * 1.3], [floor.value], "Floor's interval", "floor", 6, showlegend=False)
+        style.points([right / 1.15], [floor.value], "Floor's interval", "floor", 6, showlegend=False)
         | {"error_y": marks.whiskers([floor], style.style("floor").colour)},
         style.label(curve.rows[-1], curve.error[-1] + top / 50, f"{scale.text(curve.error[-1])} now", "together"),
     ]
