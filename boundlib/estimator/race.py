@@ -28,7 +28,7 @@ def trial_share(folds: Folds) -> float:
 
 def trial_rows(folds: Folds, fold: int) -> np.ndarray:
     rows = np.flatnonzero(folds.fold == fold)
-    return rows[:: len(rows) // 10_000 + 1]
+    return rows[:: len(rows) // 5000 + 1]
 
 
 def held_out_scores(

@@ -14,7 +14,7 @@ TRIAL_OF_DOUBTS_ROWS = 3000
 """Enough to see that gap at three standard errors."""
 
 # The race
-RACE_TRAINING = 16_000
+RACE_TRAINING = 8000
 RACE_HELD_OUT = 550
 MOST_MODELS = 6
 """The rows that the race trains and scores on, and the models that it keeps. More cost time on the real tables,
