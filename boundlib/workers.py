@@ -16,7 +16,7 @@ def silent(share: float, text: str) -> None:
     """The progress callback of someone who is not watching."""
 
 
-def stretch(progress: Progress, start: float, stop: float) -> Progress:
+def part_of(progress: Progress, start: float, stop: float) -> Progress:
     """Progress for a step that covers this part of the whole."""
     return lambda share, text: progress(start + share * (stop - start), text)
 

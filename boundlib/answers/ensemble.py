@@ -25,7 +25,7 @@ from boundlib.study.study import Study
 from boundlib.theory.channel import Channel
 from boundlib.theory.checks import whole_number
 from boundlib.theory.curve import Curve
-from boundlib.workers import silent, stretch
+from boundlib.workers import part_of, silent
 
 ORDERS = {"worst": "Weakest first", "best": "Best first", "listed": "As listed"}
 _UNRANKED = 'This takes a while for so many sources. Ask for it with "Rank the sources", or ranked=True.'
@@ -70,12 +70,12 @@ def ensemble_view(
     price = prices(study, costs)
     names, opening = _bought(study, budget, price, progress) if by_budget else (_ticked(study, sources), "With")
     arrivals = names if order == "listed" else tuple(best_first(study, names)[:: 1 if order == "best" else -1])
-    steps, products = _chain(study, arrivals, progress=stretch(progress, 0, 0.3))
+    steps, products = _chain(study, arrivals, progress=part_of(progress, 0, 0.3))
     figures = {
-        f"Information against {study.measure.noun}": _curves(study, names, looks, unit, stretch(progress, 0.3, 0.4)),
+        f"Information against {study.measure.noun}": _curves(study, names, looks, unit, part_of(progress, 0.3, 0.4)),
         "The chain rule": chain_figure(study, steps, unit),
     }
-    repeated = _looks(study, names, looks, stretch(progress, 0.4, 0.8))
+    repeated = _looks(study, names, looks, part_of(progress, 0.4, 0.8))
     heading = f"What each source gains over the row above ({ORDERS[order].lower()}), with 95 % intervals"
     tables = {heading: gains_table(study, steps, products, unit)}
     details: dict[str, Any] = {}
@@ -83,7 +83,7 @@ def ensemble_view(
         lowest = []
         details = {"What to buy, Shapley shares and best sets": _UNRANKED}
         if is_quick_to_rank(study) if ranked is None else ranked:
-            best, shares = _ranking(study, progress=stretch(progress, 0.8, 1))
+            best, shares = _ranking(study, progress=part_of(progress, 0.8, 1))
             lowest = best["floor"].tolist()
             details = {
                 **purchases_view(study, costs, progress).tables,
@@ -136,7 +136,7 @@ def _chain(study: Study, order: Names, *, progress: Progress) -> tuple[pd.DataFr
 
 @remembered(1)
 def _ranking(study: Study, *, progress: Progress) -> tuple[pd.DataFrame, pd.DataFrame]:
-    return study.best_subsets(stretch(progress, 0, 0.4)), study.shares(stretch(progress, 0.4, 1))
+    return study.best_subsets(part_of(progress, 0, 0.4)), study.shares(part_of(progress, 0.4, 1))
 
 
 def _product(study: Study, names: Names, looks: int) -> Channel:

@@ -16,7 +16,7 @@ from boundlib.plots.pictures import gallery, level_figure, levels_figure
 from boundlib.plots.style import Figure, percent
 from boundlib.plots.view import View, prose, strong
 from boundlib.theory.checks import whole_number
-from boundlib.workers import stretch
+from boundlib.workers import part_of
 
 DEPTH = 8
 _FAINT = 20
@@ -76,7 +76,7 @@ def pictures_of(data: Dataset) -> dict[str, Pictures]:
 def experiments_on(data: Dataset, progress: Progress) -> list[Experiment]:
     """The paper's experiment at p = 1 and 2, on the sources that have distances."""
     sources = {name: source for name, source in data.sources.items() if has_distances(source)}
-    first = paper_experiment(sources, data.labels, 1, progress=stretch(progress, 0, 0.8))
+    first = paper_experiment(sources, data.labels, 1, progress=part_of(progress, 0, 0.8))
     progress(0.8, "Finding the centres at p = 2")
     return [first, first.redone(2)]
 

@@ -31,7 +31,7 @@ from boundlib.plots.scales import Scale
 from boundlib.plots.view import View, prose, strong
 from boundlib.study.redundancy import Redundancy
 from boundlib.study.study import Study
-from boundlib.workers import silent, stretch
+from boundlib.workers import part_of, silent
 
 _SLOW = "The ready classifiers take a while on data of this size. Choose one to fit it, or pass ready=True for all."
 _LIKELIEST = "Only the pooled model decides by these costs and priors. Each other classifier keeps its own threshold."
@@ -98,7 +98,7 @@ def redundancy_view(
     notes = [] if wanted or are_quick(study) else [_SLOW]
     for place, (key, model) in enumerate(models.items()):
         try:
-            watch = stretch(progress, place / len(models), (place + 1) / len(models))
+            watch = part_of(progress, place / len(models), (place + 1) / len(models))
             results[titles[key]] = judge.result(study, names, model, watch)
         except InputError as error:
             notes.append(f"{titles[key]} is left out: {error}.")

@@ -22,7 +22,7 @@ from boundlib.estimator.recipes import SCALABLE, Recipe
 from boundlib.features.copies import row_codes
 from boundlib.features.sample import Sample
 from boundlib.features.wide import SPARSE
-from boundlib.workers import run_all, silent, stretch
+from boundlib.workers import part_of, run_all, silent
 
 HANDFUL = 6
 """Up to this many sources, every set is worked out."""
@@ -46,22 +46,22 @@ class Fits:
             (sample.sources[name].tables[table], sample.folds, bool(table) or sample.sources[name].same_units)
             for name, table in places
         ]
-        chosen = run_all(choose_scaler, tasks, stretch(progress, 0, 0.05), "Choosing scales")
+        chosen = run_all(choose_scaler, tasks, part_of(progress, 0, 0.05), "Choosing scales")
         self._scalers = dict(zip(places, chosen, strict=True))
         groups: list[Scalers] = [{place: scaler} for place, scaler in self._scalers.items()]
         if len(self.names) > 1:
             groups.append(self._scalers)
         tables = [inputs(group, tables_of(sample)) for group in groups]
-        entrants = run_race(tables, sample.folds, stretch(progress, 0.05, 0.3))
+        entrants = run_race(tables, sample.folds, part_of(progress, 0.05, 0.3))
         del tables
         large = sample.folds.size(self._most) < 1
         if large:
             entrants = [{recipe: [] for recipe in (*each, *SCALABLE)} for each in entrants]
         middle = 0.4 if large else 0.7 if len(self.names) > 1 else 1
-        fitted = self._fit(groups, entrants, stretch(progress, 0.3, middle))
+        fitted = self._fit(groups, entrants, part_of(progress, 0.3, middle))
         if large:
-            self._use_all_rows(groups, fitted, stretch(progress, middle, 0.9))
-        progress = stretch(progress, 0.9 if large else middle, 1)
+            self._use_all_rows(groups, fitted, part_of(progress, middle, 0.9))
+        progress = part_of(progress, 0.9 if large else middle, 1)
         for name, source in sample.sources.items():
             members = [
                 each for place, fit in zip(places, fitted, strict=False) if place[0] == name for each in fit.values()
@@ -99,7 +99,7 @@ class Fits:
                 each |= refitted
 
     def _own(self, names: Names, progress: Progress) -> list[Member]:
-        waiting = stretch(progress, 0, 0)
+        waiting = part_of(progress, 0, 0)
         return [own_member(title, each, names, self.sample, waiting) for title, each in self._estimators.items()]
 
     def _pool(self, names: Names, members: Iterable[Member]) -> Pooled:
@@ -121,7 +121,7 @@ class Fits:
         sizes = range(2, len(self.names) if len(self.names) <= HANDFUL else 0)
         parts = [part for size in sizes for part in itertools.combinations(self.names, size)]
         for done, part in enumerate(parts):
-            self.pooled(part, stretch(progress, done / len(parts), (done + 1) / len(parts)))
+            self.pooled(part, part_of(progress, done / len(parts), (done + 1) / len(parts)))
 
     @property
     def refits(self) -> bool:

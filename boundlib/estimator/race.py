@@ -11,7 +11,7 @@ from boundlib.estimator.pool import Likelihood, Pool, log_odds
 from boundlib.estimator.recipes import ALWAYS, FIRST_ROUND, LINEAR, QUADRATIC, SECOND_ROUND, Recipe
 from boundlib.estimator.training import Inputs, TrainingSet
 from boundlib.features.folds import Folds
-from boundlib.workers import run_all, stretch
+from boundlib.workers import part_of, run_all
 
 Entrants = dict[Recipe, list[np.ndarray]]
 """Recipes, each with its log-odds on the trial rows of the first folds."""
@@ -81,10 +81,10 @@ def choose_scaler(x: np.ndarray, folds: Folds, same_units: bool) -> scaling.Scal
 
 def run_race(tables: Sequence[Inputs], folds: Folds, progress: Progress) -> list[Entrants]:
     """For each table, the recipes that earn their place in its pool."""
-    entrants = _run_round(tables, FIRST_ROUND, folds, stretch(progress, 0, 0.7))
+    entrants = _run_round(tables, FIRST_ROUND, folds, part_of(progress, 0, 0.7))
     judges = [_Judge(each, folds) for each in entrants]
     curved = [place for place, judge in enumerate(judges) if judge.curves_pay()]
-    later = _run_round([tables[place] for place in curved], SECOND_ROUND, folds, stretch(progress, 0.7, 1))
+    later = _run_round([tables[place] for place in curved], SECOND_ROUND, folds, part_of(progress, 0.7, 1))
     for place, more in zip(curved, later, strict=True):
         entrants[place] |= more
     return [

@@ -19,7 +19,7 @@ from boundlib.features.copies import row_codes, value_codes
 from boundlib.features.embedding import Embedder
 from boundlib.features.wide import SPARSE, Thinned, dense_columns
 from boundlib.pictures.descriptors import fit_describer
-from boundlib.workers import stretch
+from boundlib.workers import part_of
 
 _LANDMARKS = 1200
 _COORDINATES = 100
@@ -108,10 +108,10 @@ def encode_block(
 ) -> Source:
     """Pictures, votes, distances or a wide sparse matrix."""
     if is_pictures(source):
-        describer, tables = fit_describer(source, stretch(progress, 0, 0.2 if embedder else 1))
+        describer, tables = fit_describer(source, part_of(progress, 0, 0.2 if embedder else 1))
         if embedder is None:
             return Source(source, tables, describer, same_units=True)
-        embedder.progress = stretch(progress, 0.2, 1)
+        embedder.progress = part_of(progress, 0.2, 1)
         tables["embedding"] = embedder.pictures(source)
         return Source(source, tables, partial(_describe_and_embed, describer, embedder), same_units=True)
     encoder: Callable[[Any], Any]

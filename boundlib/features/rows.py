@@ -18,7 +18,7 @@ from boundlib.features.columns import Numbers
 from boundlib.features.copies import firsts, value_codes
 from boundlib.features.embedding import Embedder
 from boundlib.features.encoding import checked, dense, encode_block, is_table, side_by_side, take
-from boundlib.workers import stretch
+from boundlib.workers import part_of
 
 UNUSED = None
 """Stands for the source of a column that is in none."""
@@ -55,7 +55,7 @@ class LabelledRows:
         self.blocks = {}
         for place, (name, raw) in enumerate(self.raws.items()):
             if name not in self.typed:
-                watch = stretch(progress, place / len(self.raws), (place + 1) / len(self.raws))
+                watch = part_of(progress, place / len(self.raws), (place + 1) / len(self.raws))
                 self.blocks[name] = encode_block(raw, self.subjects[name], self.classes, embedder, watch)
         times = Counter(name for frame in self.typed.values() for name in set(map(str, frame.columns)))
         self.columns = {

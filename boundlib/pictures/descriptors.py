@@ -16,7 +16,7 @@ from sklearn.utils.extmath import randomized_svd
 from boundlib.data.dataset import Progress
 from boundlib.data.pictures import Pictures, as_pictures, in_threads
 from boundlib.pictures.trees import Trees, ellipse_trees
-from boundlib.workers import silent, stretch
+from boundlib.workers import part_of, silent
 
 _SIDE = 64  # pictures are brought to a square of at most this side
 _TREE_DEPTH = 6  # below this, nodes of like objects no longer match one to one
@@ -39,7 +39,7 @@ class Describer:
         parts = []
         for start in range(0, len(pictures), _SAMPLE):  # the unreduced blocks are ten times the size
             some = pictures[start : start + _SAMPLE].made()
-            report = stretch(progress, start / len(pictures), (start + len(some)) / len(pictures))
+            report = part_of(progress, start / len(pictures), (start + len(some)) / len(pictures))
             parts.append(
                 self.project(_blocks(some, ellipse_trees(some, _TREE_DEPTH), self.side, self.direction, report))
             )
@@ -55,16 +55,16 @@ def fit_describer(source: Any, progress: Progress = silent) -> tuple[Describer, 
     order = np.random.default_rng(0).permutation(len(pictures))
     sample, rest = pictures[order[:_SAMPLE]].made(), pictures[order[_SAMPLE:]]
     done = len(sample) / len(pictures)
-    trees = ellipse_trees(sample, _TREE_DEPTH, progress=stretch(progress, 0, done / 5))
+    trees = ellipse_trees(sample, _TREE_DEPTH, progress=part_of(progress, 0, done / 5))
     usual = np.exp(2j * trees.roots[:, 2]).mean()
     direction = float(np.angle(usual) / 2) if abs(usual) > 0.3 else None
     side = int(np.clip(8 * np.ceil(np.median([np.sqrt(picture.size) for picture in sample]) / 8), 16, _SIDE))
-    raw = _blocks(sample, trees, side, direction, stretch(progress, done / 5, done))
+    raw = _blocks(sample, trees, side, direction, part_of(progress, done / 5, done))
     # The trees' centres, semi-axes and brightness count equally, as they do in the distance between trees.
     terms = np.split(raw["trees"].var(0), trees.nodes.shape[2] * np.array([2, 5]))
     scales = {"trees": np.concatenate([np.full_like(term, max(term.sum(), 1e-6) ** -0.5) for term in terms])}
     describer = Describer(side, direction, {name: _projection(raw[name], scales.get(name, 1.0)) for name in raw})
-    parts = [describer.project(raw)] + ([describer(rest, stretch(progress, done, 1))] if len(rest) else [])
+    parts = [describer.project(raw)] + ([describer(rest, part_of(progress, done, 1))] if len(rest) else [])
     return describer, {name: np.vstack([part[name] for part in parts])[order.argsort()] for name in raw}
 
 

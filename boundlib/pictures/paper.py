@@ -17,7 +17,7 @@ from boundlib.errors import InputError
 from boundlib.pictures.metric import ClassCentres, DistanceModel, Metric, matrix_distances
 from boundlib.pictures.trees import ellipse_trees
 from boundlib.theory.channel import Channel
-from boundlib.workers import silent, stretch
+from boundlib.workers import part_of, silent
 
 ENSEMBLE = "ensemble"
 _TYPICAL = 1000  # with more pictures, the mean of each term of a tree distance is taken over this many
@@ -146,7 +146,7 @@ def paper_experiment(
 
     models = {}
     for place, (name, source) in enumerate(sources.items()):
-        part = stretch(progress or silent, place / len(sources), (place + 0.5) / len(sources))
+        part = part_of(progress or silent, place / len(sources), (place + 0.5) / len(sources))
         metrics[name] = _metric(name, source, len(classes[name]), depth, part)
         part(1, f"Finding the centres of {name}")
         models[name] = centred(name, p).model(delta=delta, step=step)

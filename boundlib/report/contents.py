@@ -29,7 +29,7 @@ from boundlib.plots.scales import Scale
 from boundlib.plots.style import amount
 from boundlib.plots.view import Block, View, prose, strong
 from boundlib.study.study import Study
-from boundlib.workers import silent, stretch
+from boundlib.workers import part_of, silent
 
 ROWS_SHOWN = 12
 """Of a table after the verdict's. Its CSV has them all."""
@@ -60,7 +60,7 @@ def chapters(
     progress(0, "Writing the report")
     done = [
         Chapter("verdict", "Verdict", judged_view(study, judge, unit)),
-        Chapter("purchases", "What to buy", purchases_view(study, costs, stretch(progress, 0, 0.1))),
+        Chapter("purchases", "What to buy", purchases_view(study, costs, part_of(progress, 0, 0.1))),
         Chapter("subgroups", "Where the floor is highest", subgroups_view(study, judge, by)),
     ]
     focus = next(iter(own_titles(judge.ranked(study))), None if study.data.labels is None else BEST)
@@ -73,7 +73,7 @@ def chapters(
         ("problem", "What kind of problem this is", partial(companions_view, study)),
     ]
     for place, (key, title, draw) in enumerate(plan, 1):
-        step = stretch(progress, place / (len(plan) + 1), (place + 1) / (len(plan) + 1))
+        step = part_of(progress, place / (len(plan) + 1), (place + 1) / (len(plan) + 1))
         step(0, f"Writing the report: {title}")
         try:
             view = draw(progress=step)

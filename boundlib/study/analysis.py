@@ -20,7 +20,7 @@ from boundlib.study.study import Study
 from boundlib.study.unpaired import UnpairedStudy, split_by_source
 from boundlib.study.voted import VotedStudy
 from boundlib.theory.checks import whole_number
-from boundlib.workers import silent, stretch
+from boundlib.workers import part_of, silent
 
 
 def analyze(
@@ -101,7 +101,7 @@ def _fit(
     parts = split_by_source(data) if isinstance(data.labels, Mapping) else [data]
     start = 0.6 if embed else 0.1
     tables = [
-        LabelledRows(part, embedder, stretch(progress, start * place / len(parts), start * (place + 1) / len(parts)))
+        LabelledRows(part, embedder, part_of(progress, start * place / len(parts), start * (place + 1) / len(parts)))
         for place, part in enumerate(parts)
     ]
     _check_columns(data, tables)
@@ -110,7 +110,7 @@ def _fit(
         start = 0.0
     studies = []
     for place, (part, rows) in enumerate(zip(parts, tables, strict=True)):
-        watch = stretch(stretch(progress, start, 1), place / len(parts), (place + 1) / len(parts))
+        watch = part_of(part_of(progress, start, 1), place / len(parts), (place + 1) / len(parts))
         studies.append(PairedStudy(part, fit_readings(rows, part, seed, estimators, watch), seed, analyze, embed))
     if embedder:
         embedder.progress = silent

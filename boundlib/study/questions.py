@@ -15,7 +15,7 @@ from boundlib.features.doubts import WORDS, Doubt, Survey
 from boundlib.features.rows import LabelledRows
 from boundlib.features.sample import Sample
 from boundlib.study.subsets import Subsets
-from boundlib.workers import stretch
+from boundlib.workers import part_of
 
 
 @dataclass(frozen=True)
@@ -81,10 +81,10 @@ def fit_readings(
     def fitted(wary: frozenset[Doubt]) -> Fits:
         reading = survey.read(wary, doubts)
         if (key := (wary, reading.copies is None)) not in known:
-            watch = stretch(progress, min(len(known) / steps, 1), min((len(known) + 1) / steps, 1))
+            watch = part_of(progress, min(len(known) / steps, 1), min((len(known) + 1) / steps, 1))
             if rows.embedder:
-                rows.embedder.progress = stretch(watch, 0, 0.8)
-                watch = stretch(watch, 0.8, 1)
+                rows.embedder.progress = part_of(watch, 0, 0.8)
+                watch = part_of(watch, 0.8, 1)
             known[key] = Fits(Sample.of(rows, reading, seed), estimators, watch)
         return known[key]
 

@@ -19,7 +19,7 @@ from boundlib.study.sharpen import sharpened
 from boundlib.study.study import Study
 from boundlib.study.subsets import Names
 from boundlib.theory.channel import Channel
-from boundlib.workers import stretch
+from boundlib.workers import part_of
 
 
 def split_by_source(data: Dataset) -> list[Dataset]:
@@ -145,7 +145,7 @@ class UnpairedStudy(Study):
         parts = []
         for place, name in enumerate(names):
             own_rows = max(round(rows * self._parts[name].rows / self.rows), 1)
-            watch = stretch(progress, place / len(names), (place + 1) / len(names))
+            watch = part_of(progress, place / len(names), (place + 1) / len(names))
             parts.append(self._parts[name].degraded(noise=noise, rows=own_rows, seed=seed, progress=watch))
         return UnpairedStudy(
             replace(self.data, sources={n: self.data.sources[n] for n in names}, true_floors={}), parts
