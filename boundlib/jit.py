@@ -27,9 +27,10 @@ def kernel(**options: Any) -> Callable[[Callable], Any]:
 
     A loop compiles in a fraction of the time of an array expression, and every new user waits for that once.
     """
+    options["no_cfunc_wrapper"] = True  # nothing calls a kernel from C
 
     def compile_lazily(function: Callable) -> Any:
-        compiled: Any = njit(nogil=True, no_cfunc_wrapper=True, **options)(function)
+        compiled: Any = njit(nogil=True, **options)(function)
         with suppress(RuntimeError):  # numba found no folder that it can write to
             compiled._cache = _ForgivingCache(function)
         return compiled

@@ -31,7 +31,7 @@ def telling_doubts(rows: LabelledRows, settled: Reading, doubts: Sequence[Doubt]
         at = _some_rows((plain | doubt.wary).units(len(rows.labels)), seed)
         wary_scores = _brier_scores(rows, plain | doubt.wary, at, seed)
         plain_scores = _brier_scores(rows, plain, at, seed)
-        gap = wary_scores.mean() - min(plain_scores.mean(), doubt.alone if doubt.wary.without - settled.without else 1)
+        gap = wary_scores.mean() - min(plain_scores.mean(), doubt.alone)
         if gap > max(tuning.TELLING_GAP, margin(wary_scores - plain_scores, np.arange(len(at)))):
             costs[doubt] = wary_scores.mean()
     for giveaway, key in itertools.permutations(list(costs), 2):

@@ -29,6 +29,11 @@ WORDS = {
         "It is an ID",
         "It is a feature",
     ),
+    "spare key": (
+        "If {column} is an ID, of a patient, a site or the like, the floor for new ones is {wary}. " + _APART,
+        "It is an ID",
+        "The rows are independent",
+    ),
     "counter": (
         "If {column} only numbers the rows, the floor is {wary}. If it is a measurement, {plain}.",
         "It numbers the rows",
@@ -75,23 +80,28 @@ class Doubt:
     columns: tuple[Column, ...] = ()
     likely: bool = True
     """Whether a study takes the wary reading while the question is open."""
-    alone: float = 1.0
+    alone: float = np.inf
     """The Brier score that its column reaches by itself, as a share of guessing's."""
 
     @property
     def regroups(self) -> bool:
         return self.wary.groups is not None or self.wary.copies is not None
 
+    @property
+    def about_rows(self) -> bool:
+        """Whether its plain answer is that the rows are independent."""
+        return self.regroups and self.kind != "key"
+
     def answers(self, data: Dataset) -> dict[str, dict[str, Any]]:
         """The keywords of `analyze` for each answer, with what was stated before."""
         titles = [column.title for column in self.columns]
         wary: dict[str, Any] = {"ignore": [*data.ignore, *titles]}
         plain: dict[str, Any] = {"keep": [*data.keep, *titles]}
-        if self.kind == "key":
+        if self.kind in ("key", "spare key"):
             wary = {"groups": titles[0]}
         if self.kind in RELATIONS:
             wary = {"rows_are": self.kind}
-        if self.kind in RELATIONS or self.columns[0].source is UNUSED or titles[0] in data.ignore:
+        if self.about_rows:
             plain = {"rows_are": "independent"}
         before: dict[str, Any] = {"groups": isinstance(data.groups, str) and data.groups, "rows_are": data.rows_are}
         before = {name: value for name, value in (before | {"keep": data.keep, "ignore": data.ignore}).items() if value}
@@ -109,7 +119,7 @@ class Survey:
         self._may_group = self.reading.groups is None and data.rows_are is None
         self._named = named_keys(rows, self._kept)
         self.reading |= settled_by_name(rows, self._named, self._may_group)
-        self._independent = self.reading
+        self._without_copies = self.reading
         self._counters, codes = self._row_names()
         self._table = rows.numbers({*self.reading.without, *self._counters, *codes})
         if data.groups is None and data.rows_are != "independent":
@@ -123,8 +133,8 @@ class Survey:
 
     def read(self, wary: Collection[Doubt], asked: Collection[Doubt]) -> Reading:
         """With the wary answer to some of the doubts that are asked, and the plain one to the rest."""
-        independent = any(doubt.kind in RELATIONS and doubt not in wary for doubt in asked)
-        reading = self._independent if independent else self.reading
+        stated = any("key" in doubt.kind if doubt in wary else doubt.about_rows for doubt in asked)
+        reading = self._without_copies if stated else self.reading  # as when the groups are stated
         for doubt in filter(wary.__contains__, self.doubts):
             reading |= doubt.wary
         return reading
@@ -194,11 +204,11 @@ class Survey:
         codes = keys.without_states(self._rows.codes(column))
         many = 2 * len(self._rows.classes) <= codes.max() + 1 < 0.85 * len(codes)
         if self._may_group and many and column not in self._kept:
-            likely = keys.disagreement(codes, self._rows.labels) < (
-                keys.LINKED if column in self._named else keys.FIXED
-            )
-            if likely or self._open(column):
+            likely = column in self._named or keys.disagreement(codes, self._rows.labels) < keys.FIXED
+            if self._open(column):
                 yield Doubt("key", Reading(frozenset([column]), codes), (column,), likely, scan.alone[column.place])
+            elif likely:
+                yield Doubt("spare key", Reading(groups=codes), (column,))
 
     @cached_property
     def _neighbourhood(self) -> Neighbourhood:

@@ -31,6 +31,7 @@ class Neighbourhood:
         self._codes = row_codes(points) if points.shape[1] else np.zeros(len(table), int)
         self._rows = firsts(self._codes)
         points = points[self._rows]
+        self._fractional = (points % 1 > 0).any(1)
         points = (points - points.mean(0)) / (points.std(0) + 1e-30)
         if points.shape[1] > _DIMENSIONS:
             points = points @ self._rng.standard_normal((points.shape[1], _DIMENSIONS), np.float32)
@@ -111,7 +112,8 @@ class Neighbourhood:
             return None
         own = labels[self._rows]
         sampled = np.bincount(own[self._sample[0]], minlength=own.max() + 1)
-        found = np.bincount(own[self._sample[0]], _between(own, *self._sample), own.max() + 1)
+        made = _between(own, *self._sample) & self._fractional[self._sample[0]]
+        found = np.bincount(own[self._sample[0]], made, own.max() + 1)
         rates = found / np.maximum(sampled, 1)
         topped_up = rates > 4 * (0 if stated else rates[sampled >= min(5, sampled.max())].min())
         if found[topped_up].sum() <= (0 if stated else _NOTABLE * sampled.sum()):
@@ -121,6 +123,7 @@ class Neighbourhood:
         for asked, near, steps in self._everywhere(8 * _NEIGHBOURS):  # the far end of a row's line is no near neighbour
             made[asked] = _between(own, asked, near, steps) & (topped_up | (sampled == 0))[own[asked]]
             nearest[asked[0]] = asked, near[:, :_NEIGHBOURS].astype(np.int32)
+        made &= self._fractional
         source = np.arange(len(own))
         for asked, near in nearest.values():
             real = ~made[near] & (own[near] == own[asked, None])

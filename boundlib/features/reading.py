@@ -56,7 +56,9 @@ def _joined(codes: np.ndarray | None, others: np.ndarray | None) -> np.ndarray |
 
 def stated_reading(rows: LabelledRows, data: Dataset) -> Reading:
     """What the user said. The label's own column is never a feature."""
-    reading = Reading(frozenset(rows.called(data.ignore)))
+    ignored = [column for column in rows.called(data.ignore) if column.source is not UNUSED]
+    note = f"Left out {quoted(column.title for column in ignored)}, as asked."
+    reading = Reading(frozenset(ignored), notes=(note,) if ignored else ())
     if isinstance(data.groups, str) and (keys := rows.called([data.groups])):
         reading |= Reading(frozenset(keys) - set(rows.called(data.keep)), rows.codes(keys[0]))
     elif data.groups is not None and not isinstance(data.groups, str):

@@ -13,7 +13,7 @@ from boundlib.estimator.learning import LearningCurve
 from boundlib.estimator.measure import Measure
 
 _UNPROVEN = {
-    "no pattern": "No model found a pattern, and one that none of them can see would look the same. "
+    "no pattern": "No model found a clear pattern, and one that none of them can see would look the same. "
     "Try more rows, columns made with what you know of the problem, or a model of your own in `estimators`.",
     "fixed features": "Text and pictures were seen only through fixed features. "
     "Try pretrained ones, with the option `embed`.",
@@ -87,7 +87,7 @@ def on_data(
     floor: Estimate, reached: Estimate, curve: LearningCurve | None, measure: Measure, unsupported: str | None
 ) -> Verdict:
     """Whether these rows pin the floor down."""
-    of = "" if measure.plain else f" of the {measure.noun}"
+    of = "" if measure.plain else " at these priors" if measure.noun == "error" else f" of the {measure.noun}"
     pooled = f"boundlib's pooled model {_errs(reached)}"
     guessing = _on_guessing(floor, measure)
     figures = f"The floor{of} is estimated at {floor}, and {pooled}.{guessing}"

@@ -227,11 +227,20 @@ def test_stated_groups_are_merged_with_nothing():
     assert (study.folds().units == np.tile(wards, 2)).all()
 
 
-def test_an_id_that_the_class_does_not_belong_to_is_asked_about_and_used_meanwhile():
+@pytest.mark.parametrize(("name", "meanwhile"), [("shop_id", 0.5), ("shop", 0.15)])
+def test_a_key_that_only_leans_towards_a_class_is_an_id_meanwhile_if_its_name_says_so(name, meanwhile):
     rng = np.random.default_rng(0)
     shops = rng.integers(25, size=1200)
-    study = bl.analyze(pd.DataFrame({"shop_id": shops}), flipped(rng, shops % 2, 0.15))
-    assert study.questions[0].columns == ("shop_id",) and study.floor().value == pytest.approx(0.15, abs=0.03)
+    study = bl.analyze(pd.DataFrame({name: shops}).map("s{}".format), flipped(rng, shops % 2, 0.12))
+    assert study.questions[0].columns == (name,) and study.floor().value == pytest.approx(meanwhile, abs=0.05)
+
+
+def test_an_id_that_matters_only_to_a_rare_class_is_asked_about():
+    rng = np.random.default_rng(0)
+    advert = np.arange(4000) // 4
+    table = pd.DataFrame(rng.normal(size=(4000, 10))).assign(advert_id=rng.permutation(1000)[advert])
+    study = bl.analyze(table, rng.random(4000) < rng.beta(0.12, 1.4, 1000)[advert], prior="equal")
+    assert study.verdict().kind == "question" and holds(study.floor(), 0.5)
 
 
 def test_one_leak_does_not_hide_another_and_answers_add_up():
