@@ -28,15 +28,19 @@ def _blas() -> ThreadpoolController:
 
 def run_all(work: Callable[..., Any], tasks: Sequence[tuple], progress: Progress, text: str) -> list[Any]:
     """work(*task) for each task, in order. BLAS keeps to one thread, so the numbers never depend on the cores."""
-    jobs, results = get_active_backend()[1] or -1, []
+    backend, jobs = get_active_backend()
+    streams = backend.supports_return_generator  # all but "multiprocessing" do
+    results = []
     progress(0, text)
     calls = (delayed(work)(*task) for task in tasks)
     with _blas().limit(limits=1):
-        finished = Parallel(jobs, prefer="threads", return_as="generator")(calls)
+        finished = Parallel(jobs or -1, prefer="threads", return_as="generator" if streams else "list")(calls)
         for result in finished:
             results.append(result)
             try:
                 progress(len(results) / len(tasks), text)
             except BaseException as cancelled:
-                finished.throw(cancelled)  # stops the tasks that are waiting; merely dropping them would warn
+                if streams:
+                    finished.throw(cancelled)  # stops the tasks that are waiting; merely dropping them would warn
+                raise
     return results

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from boundlib.answers.caches import curve_of, frame_of, remembered
 from boundlib.answers.code import applied, call, named, script
-from boundlib.answers.memory import curve_of, frame_of, remembered
 from boundlib.answers.purchases import Costs, prices, purchases_view
 from boundlib.answers.wording import best_first, floor_clause, subject
 from boundlib.data.dataset import Progress

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from boundlib.answers.memory import remembered
-from boundlib.answers.ready import BEST, Ready
+from boundlib.answers.caches import remembered
+from boundlib.answers.ready import BEST, StockClassifier
 from boundlib.answers.wording import widest
 from boundlib.data.dataset import Progress
 from boundlib.plots.names import Names, short
@@ -28,16 +28,18 @@ class Judge:
     def of(cls, classifiers: "Judge | Classifiers") -> "Judge":
         return classifiers if isinstance(classifiers, Judge) else cls(classifiers)
 
-    def result(self, study: Study, names: Names, which: str | Ready, progress: Progress = silent) -> Redundancy:
+    def result(
+        self, study: Study, names: Names, which: str | StockClassifier, progress: Progress = silent
+    ) -> Redundancy:
         """Of a ready classifier, or of the user's by its name."""
-        own = None if isinstance(which, Ready) else self.given[which]
+        own = None if isinstance(which, StockClassifier) else self.given[which]
         # The pooled model decides by the measure, so its decisions serve no other.
-        key = which, id(study if which == Ready(BEST) else own), names, study.seed
+        key = which, id(study if which == StockClassifier(BEST) else own), names, study.seed
         known = {key: each for key, each in self._known.items() if each[0].data is study.data}
         if key not in known:
-            doing = f"Judging {short(which.title if isinstance(which, Ready) else which)}"
+            doing = f"Judging {short(which.title if isinstance(which, StockClassifier) else which)}"
             progress(0, doing)
-            model = which.make(study, names) if isinstance(which, Ready) else own
+            model = which.make(study, names) if isinstance(which, StockClassifier) else own
             known[key] = study, own, study.redundancy(model, sources=names, progress=lambda at, _: progress(at, doing))
             self._known = dict(list(known.items())[-_KEPT:])
         first, _, result = known[key]

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from boundlib.answers.memory import remembered
+from boundlib.answers.caches import remembered
 from boundlib.answers.wording import guessing
 from boundlib.data.dataset import Progress
 from boundlib.data.labels import quoted

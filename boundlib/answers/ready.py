@@ -11,8 +11,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
+from boundlib.answers.caches import remembered
 from boundlib.answers.code import call
-from boundlib.answers.memory import remembered
 from boundlib.plots.names import Names
 from boundlib.study.study import Study
 
@@ -33,7 +33,7 @@ _QUICK_CELLS = 4_000_000
 
 
 @dataclass(frozen=True)
-class Ready:
+class StockClassifier:
     """One of the kinds above, at a value of its setting."""
 
     kind: str

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
+from boundlib.answers.caches import curve_of, remembered
 from boundlib.answers.code import applied, classifiers_line, named, script
 from boundlib.answers.judge import Classifiers, Judge
-from boundlib.answers.memory import curve_of, remembered
 from boundlib.answers.ready import (
     BEST,
     LINEAR,
@@ -13,7 +13,7 @@ from boundlib.answers.ready import (
     TITLES,
     TREE,
     VOTERS,
-    Ready,
+    StockClassifier,
     are_quick,
     default_depth,
     kinds_for,
@@ -85,15 +85,17 @@ def redundancy_view(
     if min(neighbours, *values.values()) <= 0:
         raise InputError("the depth, the neighbours, the penalty and the voters must all be positive")
     wanted = are_quick(study) if ready is None else ready
-    models: dict[str, str | Ready] = {**own_titles(judge.given)}
+    models: dict[str, str | StockClassifier] = {**own_titles(judge.given)}
     for kind in kinds_for(study):
         if wanted or kind in (classifier, VOTERS):
-            models[kind] = Ready(kind, min(neighbours, most_neighbours(study)) if kind == NEIGHBOURS else values[kind])
+            models[kind] = StockClassifier(
+                kind, min(neighbours, most_neighbours(study)) if kind == NEIGHBOURS else values[kind]
+            )
     if study.data.labels is not None:
-        models[BEST] = Ready(BEST)
+        models[BEST] = StockClassifier(BEST)
     if classifier not in (None, *models):
         raise InputError(f"there is no classifier called {classifier!r}; choose among {quoted(models)}")
-    titles = {key: model.title if isinstance(model, Ready) else key for key, model in models.items()}
+    titles = {key: model.title if isinstance(model, StockClassifier) else key for key, model in models.items()}
     results = {}
     notes = [] if wanted or are_quick(study) else [_SLOW]
     for place, (key, model) in enumerate(models.items()):
@@ -149,7 +151,7 @@ def _ranking(study: Study, names: Names, title: str, result: Redundancy) -> dict
 
 def _answer(study: Study, names: Names, result: Redundancy, title: str) -> str:
     scale = Scale.of(study)
-    verdict = study.verdict(*names) if title == Ready(BEST).title else result.verdict
+    verdict = study.verdict(*names) if title == StockClassifier(BEST).title else result.verdict
     under = result.error.value < study.floor(*names).value
     parts = prose(
         ": the floor, plus {} for deciding coarsely, plus {} of redundancy",
@@ -172,10 +174,10 @@ def _answer(study: Study, names: Names, result: Redundancy, title: str) -> str:
     )
 
 
-def _lines(study: Study, judge: Judge, model: str | Ready, title: str, names: Names, unit: str) -> list[str]:
+def _lines(study: Study, judge: Judge, model: str | StockClassifier, title: str, names: Names, unit: str) -> list[str]:
     seen = {"sources": list(names)} if names else {}
     making = f"{classifiers_line(judge.given)}\nmodel = classifiers[{model!r}]"
-    if isinstance(model, Ready):
+    if isinstance(model, StockClassifier):
         making = model.code(study, names)
     return [
         making,

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from boundlib.answers.caches import curve_of, frame_of, remembered
 from boundlib.answers.code import applied, call, named, script
-from boundlib.answers.memory import curve_of, frame_of, remembered
 from boundlib.answers.theory import WHY_ABOVE
 from boundlib.answers.wording import chosen_set, floor_clause, steps_text, subject, titled
 from boundlib.data.dataset import Progress

@@ -4,9 +4,9 @@ from collections.abc import Hashable
 
 import pandas as pd
 
+from boundlib.answers.caches import remembered
 from boundlib.answers.code import classifiers_line, script
 from boundlib.answers.judge import Classifiers, Judge
-from boundlib.answers.memory import remembered
 from boundlib.data.dataset import Progress
 from boundlib.data.labels import counted
 from boundlib.plots.names import short

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 import pandas as pd
 
 from boundlib.data import limits
-from boundlib.data.labels import class_names, folded, quoted
+from boundlib.data.labels import canonical, class_names, quoted
 from boundlib.errors import InputError
 
 _SPLITS = {"train", "training", "val", "valid", "validation", "dev", "test", "testing"}
@@ -23,7 +23,7 @@ def is_flat(paths: Iterable[str]) -> bool:
 
 
 def _is_split(folder: str) -> bool:
-    return re.sub(r"[ _-]?(images?|imgs?|set|data|\d+)$", "", folded(folder)) in _SPLITS
+    return re.sub(r"[ _-]?(images?|imgs?|set|data|\d+)$", "", canonical(folder)) in _SPLITS
 
 
 def sort_into_classes(paths: Iterable[str], name: str) -> tuple[pd.DataFrame, list[str]]:
@@ -63,7 +63,7 @@ def _unwrapped(parts: _Parts, notes: list[str]) -> _Parts:
         if loose:
             notes.append(f"Left out, as in no class's folder: {quoted(loose)}.")
         tops = {rest[0] for rest in parts.values()}
-        splits = {folded(top) for top in tops} <= _SPLITS and any(len(rest) > 2 for rest in parts.values())
+        splits = {canonical(top) for top in tops} <= _SPLITS and any(len(rest) > 2 for rest in parts.values())
         if len(tops) != 1 and not splits:
             return parts
         if len(tops) > 1:
@@ -72,6 +72,6 @@ def _unwrapped(parts: _Parts, notes: list[str]) -> _Parts:
 
 
 def _holds_sources(parts: _Parts) -> bool:
-    inside = [{folded(rest[0]) for rest in tree.values() if len(rest) > 1} for tree in _by_top(parts).values()]
+    inside = [{canonical(rest[0]) for rest in tree.values() if len(rest) > 1} for tree in _by_top(parts).values()]
     common = set.intersection(*inside) if inside else set()
     return len(common) >= max(len(inside), 2) and 2 * len(common) > len(set.union(*inside))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from boundlib.data.decisions import both_scores, check_filled
-from boundlib.data.labels import class_names, counted, folded, match_classes, quoted
+from boundlib.data.labels import canonical, class_names, counted, match_classes, quoted
 from boundlib.data.names import words
 from boundlib.data.numbers import has_fractions
 from boundlib.data.votes import are_shares, heading_classes
@@ -89,12 +89,14 @@ def _truths(hard: dict[str, np.ndarray], truth: np.ndarray, label: str, accompan
     open_to = {
         name: codes
         for name, codes in hard.items()
-        if folded(name) == folded(label) or not _PREDICTED.search(words(name))
+        if canonical(name) == canonical(label) or not _PREDICTED.search(words(name))
     }
     named = []
     for name, codes in open_to.items():
         beside = len(hard) > 1 or (accompanied and np.array_equal(np.sort(codes), np.sort(truth)))
-        if _TRUTH.search(words(name)) or (beside and (_LABEL.fullmatch(words(name)) or folded(name) == folded(label))):
+        if _TRUTH.search(words(name)) or (
+            beside and (_LABEL.fullmatch(words(name)) or canonical(name) == canonical(label))
+        ):
             named.append(name)
             if wrong := int((codes != truth).sum()):
                 raise InputError(

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from boundlib.data.cells import is_gap
-from boundlib.data.labels import as_name, counted, folded, quoted
+from boundlib.data.labels import as_name, canonical, counted, quoted
 from boundlib.data.numbers import LIMIT_SIGNS, read_number
 from boundlib.errors import InputError
 
@@ -115,9 +115,9 @@ def _names_columns(
         return not any(map(read_number, first))
     novel = []
     for at in sorted(columns.keys() - set(numeric)):
-        seen = Counter(folded(row[at]) for row in rest if at < len(row))
+        seen = Counter(canonical(row[at]) for row in rest if at < len(row))
         if at < len(first) and not is_gap(first[at]) and len(seen) <= 0.5 * len(rest) + 1:
-            novel.append(folded(first[at]) not in seen)
+            novel.append(canonical(first[at]) not in seen)
     if not numeric:
         return not novel or novel[-1] or sum(novel) * 2 > len(novel)
     if words:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from boundlib.data.labels import as_name, counted, folded, quoted
+from boundlib.data.labels import as_name, canonical, counted, quoted
 from boundlib.data.names import says_id, words
 from boundlib.data.numbers import has_fractions
 from boundlib.data.tables import Table, loose
@@ -164,7 +164,7 @@ def _comparable(mine: Table, name: str, theirs: Table, other: str) -> list[pd.Se
     ends = [rf"((?:[^/\\]*[/\\]){{{folders}}}[^/\\]*?){_SUFFIX}" for folders in (0, 1) if "picture" in (name, other)]
     for end in (*ends, "(.*)"):  # a picture may be named with or without its folders and suffix
         plain = [
-            values.str.extract(end)[0].str.replace("\\", "/").map(folded, na_action="ignore").astype(object)
+            values.str.extract(end)[0].str.replace("\\", "/").map(canonical, na_action="ignore").astype(object)
             for values in pair
         ]
         if all(short.nunique() == full.nunique() for short, full in zip(plain, pair, strict=True)):

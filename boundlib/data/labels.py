@@ -41,7 +41,7 @@ def as_name(value: Any) -> str:
     return " ".join(unicodedata.normalize("NFC", str(value)).replace("\0", "").split())
 
 
-def folded(value: Any) -> str:
+def canonical(value: Any) -> str:
     """What is left of a name when case, spaces, a full stop and the spelling of a whole number are ignored."""
     name = unicodedata.normalize("NFKC", as_name(value)).casefold().translate(TYPOGRAPHY)
     name = name[:-1] if name.endswith(".") and name[-2:-1].isalpha() else name
@@ -60,11 +60,11 @@ def class_names(labels: Iterable[Any]) -> list[str]:
 
 
 def match_classes(values: Any, classes: Sequence[Any]) -> np.ndarray:
-    """The position of each value among `classes`, or -1. An exact match comes before a folded one."""
+    """The position of each value among `classes`, or -1. An exact match comes before a looser one."""
     codes, distinct = pd.factorize(_column(values, "the predictions"))
     exact = {as_name(name): position for position, name in enumerate(classes)}
-    loose = {folded(name): position for position, name in enumerate(classes)}
-    return np.array([*(exact.get(as_name(value), loose.get(folded(value), -1)) for value in distinct), -1])[codes]
+    loose = {canonical(name): position for position, name in enumerate(classes)}
+    return np.array([*(exact.get(as_name(value), loose.get(canonical(value), -1)) for value in distinct), -1])[codes]
 
 
 def clean_labels(values: Any, name: str = "the label") -> tuple[np.ndarray, list[str]]:
@@ -85,7 +85,7 @@ def clean_labels(values: Any, name: str = "the label") -> tuple[np.ndarray, list
 
 def merge_spellings(names: Sequence[str], counts: np.ndarray) -> tuple[list[str], list[str]]:
     """Each name's commonest spelling, and the spellings that took others in."""
-    keys = [folded(name) for name in names]
+    keys = [canonical(name) for name in names]
     rows: dict[str, Counter[str]] = defaultdict(Counter)
     for key, name, count in zip(keys, names, counts, strict=True):
         rows[key][name] += count

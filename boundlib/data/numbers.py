@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from boundlib.data.labels import counted, folded, quoted
+from boundlib.data.labels import canonical, counted, quoted
 from boundlib.errors import InputError, Option
 
 _NO_NUMBER = re.compile(r"[-–—.]+|none|[-+]?inf(inity)?|#[\w/]+[!?]")  # gaps among numbers, but names among text
@@ -118,7 +118,7 @@ def as_numbers(texts: pd.Index, counts: np.ndarray, decimal: str) -> tuple[Numbe
     form = Numbers(decimal, factors)
     numbers = form.converted(read)
     lost = np.isnan(numbers)
-    words = [at for at in np.flatnonzero(lost) if not _NO_NUMBER.fullmatch(folded(texts[at]))]
+    words = [at for at in np.flatnonzero(lost) if not _NO_NUMBER.fullmatch(canonical(texts[at]))]
     if words and (counts[words].sum() > _SLIPS * counts.sum() or (~lost).sum() < _FEWEST):
         odd = f"cells such as {quoted(texts[words], 2)} made categories of the numbers; write them all in one unit"
         return None, numbers, odd if many and units.total() > counts.sum() / 2 else ""

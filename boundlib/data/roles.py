@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from boundlib.data.joining import key_columns, repeated_key
-from boundlib.data.labels import clean_labels, folded, quoted
+from boundlib.data.labels import canonical, clean_labels, quoted
 from boundlib.data.numbers import has_fractions
 from boundlib.data.tables import Table
 from boundlib.data.votes import are_shares, heading_classes
@@ -61,7 +61,9 @@ def guess_label(
 def _likeliest(tables: Sequence[Table], taken: Sequence[str | None]) -> tuple[str | None, str]:
     owners = {column: table for table in tables for column in table.usable() if column not in taken}
     for pattern in _SURE_NAMES, *_LIKELY_NAMES:
-        if named := [name for name in owners if pattern.fullmatch(folded(name)) and _has_classes(owners[name], name)]:
+        if named := [
+            name for name in owners if pattern.fullmatch(canonical(name)) and _has_classes(owners[name], name)
+        ]:
             rivals = [] if pattern is _SURE_NAMES else _last_flag(owners[named[0]], taken)
             return (named[0], _BY_NAME) if len({*named, *rivals}) == 1 else (None, _in_doubt([*named, *rivals]))
     found = {name: count for table in tables for name, count in label_candidates(table).items() if name in owners}
@@ -90,14 +92,14 @@ def _last_flag(table: Table, taken: Sequence[str | None]) -> list[str]:
     flags = [
         name
         for name in names
-        if set(map(folded, table.written(name).head(_ROWS_TRIED).dropna().unique())) in _YES_OR_NO
+        if set(map(canonical, table.written(name).head(_ROWS_TRIED).dropna().unique())) in _YES_OR_NO
     ]
     return names[-1:] if names[-1] in flags and 2 * len(flags) <= len(names) else []
 
 
 def _has_classes(table: Table, column: str) -> bool:
     """False for measurements, such as a coordinate called y."""
-    if "x" in map(folded, table.frame.columns) and folded(column) == "y":
+    if "x" in map(canonical, table.frame.columns) and canonical(column) == "y":
         return table.kind(column) == "text" or table.frame[column].nunique() <= _FEW_CLASSES
     try:
         clean_labels(table.written(column).iloc[:: len(table.frame) // (20 * _ROWS_TRIED) + 1])

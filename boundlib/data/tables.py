@@ -12,7 +12,7 @@ import pandas as pd
 from boundlib.data import limits
 from boundlib.data.cells import Column, is_plain, read_column
 from boundlib.data.frames import as_frame
-from boundlib.data.labels import as_name, counted, folded, quoted
+from boundlib.data.labels import as_name, canonical, counted, quoted
 from boundlib.data.numbers import decimal_mark, has_fractions, read_number
 from boundlib.errors import InputError
 
@@ -120,7 +120,7 @@ def find_column(names: Sequence[str], wanted: object, role: str) -> str:
 
 def loose(name: object) -> str:
     """What is left of a heading when case, spaces and underscores are ignored."""
-    return re.sub(r"[ _-]", "", folded(name))
+    return re.sub(r"[ _-]", "", canonical(name))
 
 
 def _data_rows(cells: pd.DataFrame, headings: list[str], notes: list[str]) -> pd.DataFrame:

@@ -10,7 +10,7 @@ import pandas as pd
 
 from boundlib.data.dataset import Votes
 from boundlib.data.frames import in_pandas
-from boundlib.data.labels import folded, match_classes, quoted
+from boundlib.data.labels import canonical, match_classes, quoted
 from boundlib.errors import InputError
 
 
@@ -23,16 +23,16 @@ def are_shares(table: pd.DataFrame | np.ndarray) -> bool:
 def heading_classes(headings: Sequence[str], classes: Sequence[str]) -> dict[str, dict[str, str]]:
     """Headings that name a class, as 'cat' or 'p(cat)' do, gathered by the rest: {'p': {class: heading}}."""
     groups: dict[str, dict[str, str]] = {}
-    known = {folded(name): name for name in classes}
+    known = {canonical(name): name for name in classes}
     for heading, position in zip(headings, match_classes(list(headings), classes), strict=True):
         if position >= 0:
             groups.setdefault("", {})[classes[position]] = heading
             continue
-        text = folded(heading).rstrip(")]")
+        text = canonical(heading).rstrip(")]")
         cuts = [found.start() for found in re.finditer(r"[ _.:=(\[-]", text)]
         splits = [(text[at + 1 :], text[:at]) for at in cuts] + [(text[:at], text[at + 1 :]) for at in cuts[::-1]]
         for name, rest in splits:
-            if match := known.get(folded(name)) or known.get(name.replace("_", " ")):
+            if match := known.get(canonical(name)) or known.get(name.replace("_", " ")):
                 groups.setdefault(rest.strip(" _."), {})[match] = heading
                 break
     return groups

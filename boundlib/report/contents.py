@@ -8,12 +8,12 @@ from platform import python_version
 from typing import NamedTuple
 
 from boundlib import __version__
+from boundlib.answers.caches import curve_of
 from boundlib.answers.code import applied, classifiers_line, script
 from boundlib.answers.companions import companions_view
 from boundlib.answers.ensemble import ensemble_view
 from boundlib.answers.judge import Judge
 from boundlib.answers.labels import labels_view
-from boundlib.answers.memory import curve_of
 from boundlib.answers.purchases import Costs, purchases_view
 from boundlib.answers.ready import BEST
 from boundlib.answers.redundancy import own_titles, redundancy_view

@@ -23,3 +23,10 @@ def test_a_dask_cluster_gives_the_numbers_of_a_single_process():
         spread = bl.analyze(sources, y).table()
     assert len({task["worker"] for task in stream.data}) == 2
     assert spread.to_numpy() == pytest.approx(alone.to_numpy(), abs=1e-9)
+
+
+def test_the_multiprocessing_backend_gives_them_too():
+    x, y = gaussians(200)
+    alone = bl.analyze(x, y).floor()
+    with joblib.parallel_config(backend="multiprocessing", n_jobs=2):
+        assert bl.analyze(x, y).floor() == alone
