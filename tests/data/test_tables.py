@@ -83,7 +83,11 @@ def test_formats_agree(suffix):
     else:
         getattr(frame, f"to_{suffix}")(buffer, index=False)
     read = read_table(File("wrong.suffix", buffer.getvalue()))
-    assert read.fillna(0).to_dict("list") == {"x": [1.5, 0, 3, 4], "n": [1, 2, 3, 4], "word": ["a", 0, "None", "-"]}
+    assert read.astype(object).fillna(0).to_dict("list") == {
+        "x": [1.5, 0, 3, 4],
+        "n": [1, 2, 3, 4],
+        "word": ["a", 0, "None", "-"],
+    }
 
 
 def test_workbook_with_a_cover_sheet_a_title_and_a_total():
@@ -249,7 +253,7 @@ def test_merged_labels_in_opendocument_reach_only_their_own_sheet():
         for title, row, column, rows in ("Draft", 3, 2, 2), ("Data", 3, 1, 5), ("Data", 8, 1, 7):
             book.sheets[title].childNodes[row].childNodes[column].setAttribute("numberrowsspanned", rows)
     read = read_table(File("book.ods", buffer.getvalue()))
-    assert read.fillna(0).to_dict("list") == frame.fillna(0).to_dict("list")
+    assert read.astype(object).fillna(0).to_dict("list") == frame.fillna(0).to_dict("list")
 
 
 def test_an_old_excel_file_with_dates_and_merged_labels():

@@ -37,11 +37,10 @@ def test_meaning_is_found_and_no_text_is_embedded_twice(models, monkeypatch):
     assert study.reached().value < 0.12 and embedding.ENGLISH in study.notes[-1]
     assert (np.diff([share for share, _ in steps]) >= -1e-12).all() and "Embedding text" in dict(steps).values()
     model = pickle.loads(pickle.dumps(study)).model()
-    assert model.predict([*table.text[:3], "there was a giraffe in it", "there was a hacksaw in it"])[3:].tolist() == [
-        0,
-        1,
-    ]
-    assert len(asked) == len(set(asked)) == len(table) + 2
+    new = ["giraffe", "cow", "pig", "elephant", "squirrel", "hacksaw", "trowel", "spanner", "scissors", "grinder"]
+    decided = model.predict([*table.text[:3], *map(FRAMES[1].format, new)])[3:]
+    assert np.sum(decided == np.arange(10) // 5) >= 8
+    assert len(asked) == len(set(asked)) == len(table) + 10
 
 
 def test_other_languages_get_the_multilingual_model():
