@@ -131,7 +131,8 @@ class Pooled:
         folds = self.folds
         apart = self._gains - self.gain
         by_unit = np.bincount(folds.units, apart)
-        worth = len(apart) * (apart @ apart) / (by_unit @ by_unit + 1e-12)
+        least = 1e-3 * len(apart)  # gains that hardly vary say nothing of the groups
+        worth = len(apart) * (apart @ apart + least) / (by_unit @ by_unit + least)
         return self.gain * min(worth, folds.original.sum())
 
     @property

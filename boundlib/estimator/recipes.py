@@ -85,7 +85,7 @@ SECOND_ROUND = (
         5,
         columns=(3, 100),
         classes=20,
-        rows=20_000,
+        rows=5000,
     ),
 )
 ALWAYS = LINEAR, SPARSE, BOOSTING

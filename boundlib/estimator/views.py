@@ -77,6 +77,7 @@ def bumps(x: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> Basis:
 
 def stretched(x: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> Linear:
     """The directions that a network leans on, stretched, and the others shrunk; then the same again."""
+    x, y = x[:4000], np.unique(y[:4000], return_inverse=True)[1]
     view = projection(x, np.eye(x.shape[1], dtype=np.float32))
     for _ in range(2):
         network = fit_network(view(x), y, rng, decay=4, lasso=0, epochs=40)

@@ -123,6 +123,12 @@ def test_a_tiny_floor_is_as_good_as_solved():
     assert verdict.kind == "data" and "solved" in verdict.text and "another source" not in verdict.text
 
 
+@pytest.mark.parametrize("classes", [2, 3])
+def test_even_classes_that_one_column_names_exactly_have_no_error(classes):
+    labels = np.arange(1500) % classes
+    assert bl.analyze(np.array([*"abc"])[labels], labels).reached().value == 0
+
+
 def test_wide_intervals_are_not_called_the_datas_limit():
     votes = np.random.default_rng(0).multinomial(3, [0.6, 0.4], 40)
     assert bl.analyze(bl.Votes(votes)).verdict().kind == "rows"
