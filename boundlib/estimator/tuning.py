@@ -17,8 +17,8 @@ TRIAL_OF_DOUBTS_ROWS = 3000
 RACE_TRAINING = 8000
 RACE_HELD_OUT = 550
 MOST_MODELS = 6
-"""The rows that the race trains and scores on, and the models that it keeps. More cost time on the real tables,
-and lowered no error."""
+"""The rows that the race trains and scores on, and the models that it keeps. A trade of accuracy for time,
+made on the real tables."""
 IN_REACH = 0.1
 """The slow, curved models are tried if a quick one's log-loss is within this share of the best. Set on real tables."""
 FIRST_ROWS = 100_000
@@ -36,7 +36,7 @@ SHARED_TRAINING = 1.1
 """Margins widen by this, as folds share training rows and models are chosen on some of them. Set on the families."""
 FLEXIBLE_LAW = 0.24
 PLAIN_LAW = 0.64
-"""The slowest α allowed for an excess of n^−α. With these, 1 of 107 pilots had a lower end above its table's error."""
+"""The slowest α allowed for an excess of n^−α. Set so that about one pilot in a hundred is refuted."""
 FARTHEST_FALL = 0.5
 """A curve that may yet lose this share of its error is too far from its end to say where that is."""
 SCARCITY = 12
