@@ -36,3 +36,7 @@ def kernel(**options: Any) -> Callable[[Callable], Any]:
         return compiled
 
     return compile_lazily
+
+
+loop = kernel(fastmath=True, error_model="numpy", _nrt=False)
+"""For a kernel that makes no array. It counts no references, and so compiles and runs sooner."""

@@ -1,15 +1,18 @@
 """Run independent fits through joblib: on threads by default, or on whatever backend the user has chosen."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import Any
 
 import scipy.linalg  # noqa: F401  (loads the second BLAS, so that it is found too)
-from joblib import Parallel, delayed
-from joblib.parallel import get_active_backend
+from joblib import Parallel, delayed, parallel_config
+from joblib.parallel import ThreadingBackend, get_active_backend
 from threadpoolctl import ThreadpoolController
 
 from boundlib.data.dataset import Progress
+
+_SMALL = 100_000  # rows × columns × classes
 
 
 def silent(share: float, text: str) -> None:
@@ -24,6 +27,12 @@ def part_of(progress: Progress, start: float, stop: float) -> Progress:
 @cache
 def _blas() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
+
+
+def sized_for(cells: int) -> AbstractContextManager:
+    """Small fits spend their time in Python, where threads only wait for each other. A cluster still gets them."""
+    on_threads = isinstance(get_active_backend(prefer="threads")[0], ThreadingBackend)
+    return parallel_config(n_jobs=1) if cells < _SMALL and on_threads else nullcontext()
 
 
 def run_all(work: Callable[..., Any], tasks: Sequence[tuple], progress: Progress, text: str) -> list[Any]:

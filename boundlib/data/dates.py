@@ -40,7 +40,7 @@ class Dates:
 
 def as_dates(texts: pd.Index, counts: np.ndarray) -> tuple[Dates | None, np.ndarray, str]:
     """How a column's distinct texts are read as dates (None if they are not), the dates, and what was assumed."""
-    starts = texts.str[:6].unique()
+    starts = texts[texts.str.match(r"\d\d?[-/.]")].str[:6].unique()
     pairs = [found for start in starts if (found := re.match(r"(\d\d?)([-/.])(\d\d?)\2", start))]
     days_first, months_first = (sum(int(found[place]) > 12 for found in pairs) for place in (1, 3))
     dotted = any(found[2] == "." for found in pairs)

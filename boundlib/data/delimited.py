@@ -65,9 +65,11 @@ def as_utf8(data: bytes, given: str | None) -> tuple[bytes, list[str]]:
     if encoding is None:
         raise InputError("it is not text, nor any other format that can be read; save it as CSV, Excel or Parquet")
     try:
-        data = data if encoding == "ascii" and data.isascii() else data.decode(encoding).lstrip("\ufeff").encode()
+        text = data.decode(encoding)
     except UnicodeError:
         raise InputError(f"it is not all {encoding}; save it as UTF-8, or give ", Option("encoding")) from None
+    if encoding not in ("ascii", "utf-8") or text.startswith("\ufeff"):
+        data = text.lstrip("\ufeff").encode()
     data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
     data = data.replace(b"\0", b"") if b"\0" in data else data  # fixed-width exports pad with these
     guess = f"The text was read as {encoding}. If names look wrong, give its encoding."

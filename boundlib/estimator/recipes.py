@@ -69,7 +69,7 @@ FIRST_ROUND = (
     Recipe("histogram rule", "strongest", fit_grid, classes=40, rows=30_000),
     Recipe("boosted trees, cautious", "useful", fit_boosting, classes=40),
     Recipe("boosted trees on combinations", "combinations", _bold, 1.5, classes=40),
-    _curved("kernel", "all", partial(fit_kernel, width=1.0, ridge=0.1), 2, classes=_ANY, rows=20_000),
+    _curved("kernel", "all", fit_kernel, 2, classes=_ANY, rows=20_000),
     BOOSTING,
     NETWORK,
     Recipe("extra trees", "useful", fit_forest, 3, rows=30_000),

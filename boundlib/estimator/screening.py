@@ -1,13 +1,12 @@
 """Which columns have to do with the class, alone or only in groups of up to five, by Pearson's χ² on coarse cells."""
 
-import itertools
 import math
 from functools import lru_cache
 
 import numpy as np
 
 from boundlib.estimator.models import class_sums
-from boundlib.jit import kernel
+from boundlib.jit import loop
 
 MOSTLY = 0.75
 """Where this share of the columns is useful, all are used."""
@@ -20,15 +19,15 @@ def _surprise(statistic: np.ndarray, degrees: np.ndarray | float) -> np.ndarray:
     return np.maximum(degrees, 0) * (ratio - 1 - np.log(ratio)) / 2
 
 
-@kernel(error_model="numpy")
+@loop
 def _pearson(
     binned: np.ndarray, pairs: np.ndarray, y: np.ndarray, sizes: np.ndarray, table: np.ndarray, found: np.ndarray
 ) -> None:
     """For each pair of columns, χ² of the class against its cells, and the degrees of freedom. `table` is zeros."""
     for pair in range(len(pairs)):
-        first, second = pairs[pair, 0], pairs[pair, 1]
+        first, second = binned[pairs[pair, 0]], binned[pairs[pair, 1]]
         for row in range(len(y)):
-            table[binned[first, row], binned[second, row], y[row]] += 1
+            table[first[row], second[row], y[row]] += 1
         statistic, filled = -1.0, -1
         for a in range(len(table)):
             for b in range(len(table)):
@@ -63,22 +62,25 @@ def _scan(binned: np.ndarray, y: np.ndarray, levels: int, paired: bool) -> np.nd
     return np.maximum(added.max(0), added.max(1))
 
 
-@kernel(fastmath=True, error_model="numpy")
+@loop
 def _parity_statistics(
     packed: np.ndarray, groups: np.ndarray, ends: np.ndarray, sizes: np.ndarray, bits: np.ndarray, found: np.ndarray
 ) -> None:
     """χ² of the class against each group's parity. Rows are packed 64 to a word, each class in words of its own."""
     for group in range(len(groups)):
-        for word in range(len(bits)):
-            bits[word] = packed[groups[group, 0], word]
+        known = group > 0  # the parity of all but the first column, which runs of groups share
         for place in range(1, groups.shape[1]):
-            for word in range(len(bits)):
-                bits[word] ^= packed[groups[group, place], word]
+            known &= groups[group, place] == groups[group - 1, place]
+        if not known:
+            bits[:] = 0
+            for place in range(1, groups.shape[1]):
+                for word in range(len(bits)):
+                    bits[word] ^= packed[groups[group, place], word]
         ones, square, rows = 0.0, 0.0, 0.0
         for k in range(len(sizes)):
             count = np.uint64(0)
-            for word in range(ends[k], ends[k + 1]):
-                part = bits[word]  # the compiler turns the next lines into one population count
+            for word in range(np.uint32(ends[k]), np.uint32(ends[k + 1])):
+                part = bits[word] ^ packed[groups[group, 0], word]  # the next lines compile to a population count
                 part -= (part >> np.uint64(1)) & np.uint64(0x5555555555555555)
                 part = (part & np.uint64(0x3333333333333333)) + ((part >> np.uint64(2)) & np.uint64(0x3333333333333333))
                 part = (part + (part >> np.uint64(4))) & np.uint64(0x0F0F0F0F0F0F0F0F)
@@ -91,7 +93,14 @@ def _parity_statistics(
 
 @lru_cache(maxsize=16)
 def _groups(count: int, order: int) -> np.ndarray:
-    return np.array(list(itertools.combinations(range(count), order)), np.uint32)
+    """Every choice of `order` among `count`. Those among the first few come first."""
+    if order == 1:
+        return np.arange(count, dtype=np.uint32)[:, None]
+    sizes = [math.comb(last, order - 1) for last in range(count)]
+    smaller = _groups(count - 1, order - 1)
+    return np.column_stack(
+        [np.vstack([smaller[:size] for size in sizes]), np.arange(count, dtype=np.uint32).repeat(sizes)]
+    )
 
 
 def _parities(packed: np.ndarray, ends: np.ndarray, sizes: np.ndarray, order: int, bar: float) -> np.ndarray:

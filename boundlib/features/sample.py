@@ -58,6 +58,10 @@ class Sample:
             )
         return cls(sources, rows.classes, folds, rows.labelled, rows.index, grouped, tuple(notes))
 
+    @property
+    def cells(self) -> int:
+        return sum(table.size for source in self.sources.values() for table in source.tables.values())
+
     def features(self, names: Sequence[str]) -> np.ndarray:
         return side_by_side([dense(self.sources[name].tables) for name in names])
 

@@ -1,6 +1,7 @@
 """Where two readings of the data give different floors, both are worked out, and the user is asked."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -15,7 +16,7 @@ from boundlib.features.doubts import WORDS, Doubt, Survey
 from boundlib.features.rows import LabelledRows
 from boundlib.features.sample import Sample
 from boundlib.study.subsets import Subsets
-from boundlib.workers import part_of
+from boundlib.workers import part_of, sized_for
 
 
 @dataclass(frozen=True)
@@ -85,7 +86,9 @@ def fit_readings(
             if rows.embedder:
                 rows.embedder.progress = part_of(watch, 0, 0.8)
                 watch = part_of(watch, 0.8, 1)
-            known[key] = Fits(Sample.of(rows, reading, seed), estimators, watch)
+            sample = Sample.of(rows, reading, seed)
+            with nullcontext() if estimators else sized_for(sample.cells * len(sample.classes)):
+                known[key] = Fits(sample, estimators, watch)
         return known[key]
 
     while True:

@@ -2,6 +2,8 @@
 
 A split's column is chosen on coarse bins, and its place on fine ones. A node is split only where the gain stands out
 from what noise would give, so no rows are spent on early stopping.
+
+The kernels take `many`: the number of classes, or None for two. They are compiled apart for None, with loops unrolled.
 """
 
 import math
@@ -9,7 +11,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from boundlib.jit import kernel
+from boundlib.jit import loop
 
 _FINE = 256
 _COARSE = 32
@@ -19,13 +21,14 @@ _FEWEST = 12  # rows in a node that is split
 _IDLE = 6  # rounds in a row with no split that stands out
 
 
-@kernel(fastmath=True, error_model="numpy")
-def _fill(sums: np.ndarray, bins: np.ndarray, rows: np.ndarray, slopes: np.ndarray, columns: np.ndarray) -> None:
+@loop
+def _fill(
+    sums: np.ndarray, bins: np.ndarray, rows: np.ndarray, slopes: np.ndarray, columns: np.ndarray, many: int | None
+) -> None:
     """sums[column, bin] becomes the total of those rows' slopes."""
     sums[:] = 0
-    width = slopes.shape[1]
     for row in rows:
-        if width == 2:  # two classes, unrolled
+        if many is None:
             slope, bend = slopes[row, 0], slopes[row, 1]
             for place in range(len(columns)):
                 b = bins[row, columns[place]]
@@ -34,14 +37,14 @@ def _fill(sums: np.ndarray, bins: np.ndarray, rows: np.ndarray, slopes: np.ndarr
         else:
             for place in range(len(columns)):
                 b = bins[row, columns[place]]
-                for k in range(width):
+                for k in range(slopes.shape[1]):
                     sums[place, b, k] += slopes[row, k]
 
 
-@kernel(fastmath=True, error_model="numpy")
-def _best_split(sums: np.ndarray, counts: np.ndarray, work: np.ndarray) -> tuple[float, int, int]:
+@loop
+def _best_split(sums: np.ndarray, counts: np.ndarray, work: np.ndarray, many: int | None) -> tuple[float, int, int]:
     """The largest Newton gain, with its place among the columns and its bin. The last slope is the curvature."""
-    last = sums.shape[2] - 1
+    last = 1 if many is None else many
     whole = np.float32(0)
     for k in range(last + 1):
         work[0, k] = 0
@@ -55,7 +58,7 @@ def _best_split(sums: np.ndarray, counts: np.ndarray, work: np.ndarray) -> tuple
         for k in range(last + 1):
             work[1, k] = 0
         for b in range(counts[place] - 1):
-            if sums[place, b, last] > 1e-6:
+            if many is None or sums[place, b, last] > 1e-6:
                 left = right = np.float32(0)
                 for k in range(last):
                     work[1, k] += sums[place, b, k]
@@ -69,15 +72,16 @@ def _best_split(sums: np.ndarray, counts: np.ndarray, work: np.ndarray) -> tuple
     return best - before, best_place, best_bin
 
 
-@kernel(fastmath=True, error_model="numpy")
-def _slopes(odds: np.ndarray, y: np.ndarray, scale: np.ndarray, slopes: np.ndarray) -> None:
+@loop
+def _slopes(odds: np.ndarray, y: np.ndarray, scale: np.ndarray, slopes: np.ndarray, many: int | None) -> None:
     """Normalise the odds. Then each class's scaled gradient of the log-likelihood, and their mean curvature."""
-    last = slopes.shape[1] - 1
+    last = 1 if many is None else many
+    classes = 2 if many is None else many
     for row in range(len(y)):
         total = bend = np.float32(0)
-        for k in range(odds.shape[1]):
+        for k in range(classes):
             total += odds[row, k]
-        for k in range(odds.shape[1]):
+        for k in range(classes):
             odds[row, k] = max(odds[row, k] / total, np.float32(1e-9))
         for k in range(last):
             slopes[row, k] = (np.float32(y[row] == k) - odds[row, k]) * scale[k]
@@ -85,7 +89,7 @@ def _slopes(odds: np.ndarray, y: np.ndarray, scale: np.ndarray, slopes: np.ndarr
         slopes[row, last] = bend / np.float32(last) + np.float32(2e-6)
 
 
-@kernel(fastmath=True, error_model="numpy")
+@loop
 def _leaves(
     leaves: np.ndarray,
     splits: np.ndarray,
@@ -94,9 +98,10 @@ def _leaves(
     rows: np.ndarray,
     rate: float,
     work: np.ndarray,
+    many: int | None,
 ) -> None:
     """In each leaf a Newton step for each class, which is also applied to its rows' odds."""
-    classes = leaves.shape[1]
+    classes = 2 if many is None else many
     for node in range(len(splits)):
         if splits[node, 0] >= 0 or splits[node, 3] == splits[node, 2]:
             continue
@@ -105,9 +110,8 @@ def _leaves(
             work[0, k] = 0
             work[1, k] = _RIDGE
         for row in own:
-            work[0, y[row]] += 1
             for k in range(classes):
-                work[0, k] -= odds[row, k]
+                work[0, k] += np.float32(y[row] == k) - odds[row, k]
                 work[1, k] += odds[row, k] * (np.float32(1) - odds[row, k])
         for k in range(classes):
             step = work[0, k] / work[1, k]
@@ -118,7 +122,7 @@ def _leaves(
                 odds[row, k] *= work[0, k]
 
 
-@kernel(fastmath=True, error_model="numpy")
+@loop
 def _grow(
     bins: np.ndarray,
     counts: np.ndarray,
@@ -131,53 +135,61 @@ def _grow(
     fine: np.ndarray,
     work: np.ndarray,
     waiting: np.ndarray,
+    many: int | None,
 ) -> float:
     """One tree in heap order, as splits[node] = (column or −1, bin, first row, last row + 1), and its root's gain.
 
     `bins` and `counts` are [coarse or fine, ...]. A larger child's sums are its parent's less its sibling's.
     """
     waiting[0] = 0  # the node whose sums are at each place
-    _fill(sums[0], bins[0], rows, slopes, columns)
+    _fill(sums[0], bins[0], rows, slopes, columns, many)
     splits[0, 3] = len(rows)
     top, first_gain = 0, 0.0
     while top >= 0:
         node = waiting[top]
-        start, stop = splits[node, 2], splits[node, 3]
+        start, stop = np.uint32(splits[node, 2]), np.uint32(splits[node, 3])  # unsigned places need no wrapping round
         gain, place, cut = 0.0, -1, 0
         if node < len(splits) // 2 and stop - start >= _FEWEST:
-            gain, place, cut = _best_split(sums[top], counts[0], work)
+            gain, place, cut = _best_split(sums[top], counts[0], work, many)
         first_gain = gain if node == 0 else first_gain
         if place < 0 or (gain <= bar and node > 0):
             top -= 1
             continue
         if counts[1, place] > _COARSE:
-            _fill(fine, bins[1], rows[start:stop], slopes, columns[place : place + 1])
-            cut = _best_split(fine, counts[1, place : place + 1], work)[2]
+            _fill(fine, bins[1], rows[start:stop], slopes, columns[place : place + 1], many)
+            cut = _best_split(fine, counts[1, place : place + 1], work, many)[2]
+        column = columns[place]
         middle = start
         for at in range(start, stop):
-            rows[at], rows[middle] = rows[middle], rows[at]
-            middle += bins[1, rows[middle], columns[place]] <= cut
-        splits[node, 0], splits[node, 1] = columns[place], cut
+            row = rows[at]
+            rows[at] = rows[middle]
+            rows[middle] = row
+            middle += np.uint32(bins[1, row, column] <= cut)
+        splits[node, 0], splits[node, 1] = column, cut
         splits[2 * node + 1, 2], splits[2 * node + 1, 3] = start, middle
         splits[2 * node + 2, 2], splits[2 * node + 2, 3] = middle, stop
         small = 2 * node + 1 + (middle - start > stop - middle)
         waiting[top], waiting[top + 1] = 4 * node + 3 - small, small
         if small < len(splits) // 2:
-            _fill(sums[top + 1], bins[0], rows[splits[small, 2] : splits[small, 3]], slopes, columns)
+            _fill(sums[top + 1], bins[0], rows[splits[small, 2] : splits[small, 3]], slopes, columns, many)
             large, taken = sums[top].reshape(-1), sums[top + 1].reshape(-1)
-            for at in range(len(large)):
-                large[at] -= taken[at]
+            for cell in range(len(large)):
+                large[cell] -= taken[cell]
         top += 1
     return first_gain
 
 
-@kernel(fastmath=True)
+@loop
 def _predict(x: np.ndarray, columns: np.ndarray, cuts: np.ndarray, leaves: np.ndarray, scores: np.ndarray) -> None:
+    """Every row takes as many steps as the tree is deep, so that the processor can follow several at once."""
+    depth = int(math.log2(columns.shape[1]))
     for tree in range(len(columns)):
         for row in range(len(x)):
-            node = 0
-            while columns[tree, node] >= 0:
-                node = 2 * node + 1 + (x[row, columns[tree, node]] > cuts[tree, node])
+            node = np.uint64(0)
+            for _ in range(depth):
+                column = columns[tree, node]
+                child = np.uint64(2 * np.int64(node) + 1 + (x[row, np.uint32(max(column, 0))] > cuts[tree, node]))
+                node = child if column >= 0 else node
             for k in range(scores.shape[1]):
                 scores[row, k] += leaves[tree, node, k]
 
@@ -229,7 +241,8 @@ def fit_boosting(
     depth = 5 + int(np.log2(growth) / 1.5)
     prior = (np.bincount(y) / len(y)).astype(np.float32)
     free = len(prior) - 1
-    width = 1 if free == 1 else free + 1
+    many = None if free == 1 else free + 1
+    width = many or 1
     tried = min(_TRIED, x.shape[1] - x.shape[1] // 4)
     luck = np.log(tried * counts[0].clip(max=20).mean())
     bar = caution * (free + np.sqrt(2 * free * luck) + 1.5 * luck)
@@ -245,9 +258,9 @@ def fit_boosting(
     idle = 0
     for tree, columns in enumerate(rng.random((rounds, x.shape[1])).argsort(1)[:, :tried].astype(np.uint32)):
         rows = np.arange(len(y), dtype=np.uint32)
-        _slopes(odds, y, scale, slopes)
-        gain = _grow(bins, counts.take(columns, 1), columns, slopes, bar, rows, splits[tree], *scratch, waiting)
-        _leaves(leaves[tree], splits[tree], odds, y, rows, rate, work)
+        _slopes(odds, y, scale, slopes, many)
+        gain = _grow(bins, counts.take(columns, 1), columns, slopes, bar, rows, splits[tree], *scratch, waiting, many)
+        _leaves(leaves[tree], splits[tree], odds, y, rows, rate, work, many)
         idle = 0 if gain > bar else idle + 1
         if idle == _IDLE:
             break

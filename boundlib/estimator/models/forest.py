@@ -9,13 +9,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from boundlib.jit import kernel
+from boundlib.jit import loop
 
 _LEAF_LABELS = 40
 _DRAWS = 20_000
 
 
-@kernel(fastmath=True, error_model="numpy")
+@loop
 def _random_split(
     columns: np.ndarray,
     rows: np.ndarray,
@@ -34,11 +34,12 @@ def _random_split(
     for place in range(len(order)):
         other = place + int(draws[2 * place] * (len(order) - place))
         order[place], order[other] = order[other], order[place]
-        low = high = columns[order[place], rows[0]]
+        column = columns[np.uint32(order[place])]
+        low = high = column[rows[0]]
         for i in range(len(rows)):
-            values[i] = columns[order[place], rows[i]]
-            low = values[i] if values[i] < low else low
-            high = values[i] if values[i] > high else high
+            values[i] = value = column[rows[i]]
+            low = value if value < low else low
+            high = value if value > high else high
         cut = np.float32(low + draws[2 * place + 1] * (high - low))
         if not cut < high:
             continue
@@ -60,7 +61,7 @@ def _random_split(
     return best_column, best_cut
 
 
-@kernel()
+@loop
 def _grow(
     columns: np.ndarray,
     rows: np.ndarray,
@@ -77,7 +78,7 @@ def _grow(
     nodes[0, 1] = len(rows)
     node, used = 0, 1
     while node < used:
-        start, stop = nodes[node, 0], nodes[node, 1]
+        start, stop = np.uint32(nodes[node, 0]), np.uint32(nodes[node, 1])  # unsigned places need no wrapping round
         for k in range(counts.shape[1]):
             counts[0, k] = 0
         for i in range(start, stop):
@@ -88,13 +89,14 @@ def _grow(
             drawn = draws[61 * node % (len(draws) - 2 * len(order)) :]
             column, cut = _random_split(columns, rows[start:stop], labels[start:stop], counts, order, drawn, values)
         if column < 0:
-            nodes[node, 0], nodes[node, 1] = -1 if pure else -min(stop - start, _LEAF_LABELS), start
+            nodes[node, 0], nodes[node, 1] = -1 if pure else -min(int(stop) - int(start), _LEAF_LABELS), start
         else:
             middle = start
             for i in range(start, stop):
-                rows[i], rows[middle] = rows[middle], rows[i]
-                labels[i], labels[middle] = labels[middle], labels[i]
-                middle += columns[column, rows[middle]] <= cut
+                row, label = rows[i], labels[i]
+                rows[i], labels[i] = rows[middle], labels[middle]
+                rows[middle], labels[middle] = row, label
+                middle += np.uint32(columns[column, row] <= cut)
             nodes[node, 0], nodes[node, 1], cuts[node] = column, used, cut
             nodes[used, 0], nodes[used, 1] = start, middle
             nodes[used + 1, 0], nodes[used + 1, 1] = middle, stop
@@ -102,13 +104,13 @@ def _grow(
         node += 1
 
 
-@kernel(error_model="numpy")
+@loop
 def _vote(x: np.ndarray, nodes: np.ndarray, cuts: np.ndarray, leaves: np.ndarray, votes: np.ndarray) -> None:
     for tree in range(len(nodes)):
         for i in range(len(x)):
-            node = 0
+            node = np.uint32(0)
             while nodes[tree, node, 0] >= 0:
-                node = nodes[tree, node, 1] + (x[i, nodes[tree, node, 0]] > cuts[tree, node])
+                node = np.uint32(nodes[tree, node, 1] + (x[i, np.uint32(nodes[tree, node, 0])] > cuts[tree, node]))
             count, first = -nodes[tree, node, 0], nodes[tree, node, 1]
             for place in range(first, first + count):
                 votes[i, leaves[tree, place]] += 1 / count

@@ -9,12 +9,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import gammaln
 
-from boundlib.jit import kernel
+from boundlib.jit import loop
 
 _MOST_CUTS = 10
 
 
-@kernel(fastmath=True)
+@loop
 def _sweep(
     orders: np.ndarray, cells: np.ndarray, y: np.ndarray, logs: np.ndarray, counts: np.ndarray, gains: np.ndarray
 ) -> None:

@@ -24,13 +24,12 @@ def _similarity(x: np.ndarray, landmarks: np.ndarray, sharpness: float) -> np.nd
     return np.exp(np.clip(table, -18, 0, out=table), out=table)
 
 
-def fit_kernel(
-    x: np.ndarray, y: np.ndarray, rng: np.random.Generator, width: float = 1.0, ridge: float = 0.1, most: int = 1600
-) -> Kernel:
-    """`width` is in units of the columns' total variance. Past `most` rows, Nyström's method takes over."""
+def fit_kernel(x: np.ndarray, y: np.ndarray, rng: np.random.Generator, ridge: float = 0.1) -> Kernel:
+    """As wide as the columns' total variance. Past some rows for each column and class, Nyström's method takes over."""
     prior = (np.bincount(y) / len(y)).astype(np.float32)
+    most = min(30 * (x.shape[1] + len(prior)), 1600)
     targets = np.eye(len(prior), dtype=np.float32)[y] - prior
-    sharpness = 1 / (width * float(x.var(0).sum()) + 1e-9)
+    sharpness = 1 / (float(x.var(0).sum()) + 1e-9)
     if len(y) <= most:
         system = _similarity(x, x, sharpness)
         system[np.diag_indices_from(system)] = 1 + ridge

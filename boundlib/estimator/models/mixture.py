@@ -161,8 +161,8 @@ def fit_mixture(
         distances = [_distances(points, means[k], whiteners[k]) for k, (points, _) in enumerate(members)]
         if step < 2:
             weights = np.concatenate([share for _, share in members])
-            picked = rng.choice(len(weights), 1500, p=weights / weights.sum())
-            tail = _best_tail(np.concatenate(distances)[picked], np.full(1500, 1 / 1500), columns)
+            picked = rng.choice(len(weights), 500, p=weights / weights.sum())
+            tail = _best_tail(np.concatenate(distances)[picked], np.full(500, 1 / 500), columns)
         if tail > 100 and blobs == 1:
             break
         damping = [(tail + columns) / (tail + each) for each in distances]

@@ -154,7 +154,7 @@ def fit_network(
     _layer(flat, widths, len(hidden))[-1] = np.log(np.bincount(y) / len(y))
     batch = min(_BATCH, len(y) // 6 + 1)
     steps = int(epochs * len(y) / batch / growth ** (0.32 if hidden else 0.7))
-    order = np.concatenate([rng.permutation(len(y)).astype(np.int32) for _ in range(steps * batch // len(y) + 1)])
+    order = np.concatenate([rng.permutation(len(y)).astype(np.uint32) for _ in range(steps * batch // len(y) + 1)])
     batches = order[: steps * batch].reshape(steps, batch)
     _train(np.ascontiguousarray(x), y, batches, flat, widths, decay / len(y), lasso / len(y), 0.03 / wider)
     return Network(flat, widths)

@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from boundlib.jit import kernel
+from boundlib.jit import loop
 
 
-@kernel(fastmath=True)
+@loop
 def _descend(
     starts: np.ndarray,
     columns: np.ndarray,
@@ -22,9 +22,13 @@ def _descend(
     weights: np.ndarray,
     duals: np.ndarray,
     steps: np.ndarray,
+    many: int | None,
 ) -> None:
-    """Coordinate descent on the dual of the squared hinge loss (Hsieh et al., 2008). Row 0 of `weights` is the bias."""
-    classes = weights.shape[1]
+    """Coordinate descent on the dual of the squared hinge loss (Hsieh et al., 2008). Row 0 of `weights` is the bias.
+
+    `many` is the number of classes; or None for two, where the second is the first with its signs turned.
+    """
+    classes = 1 if many is None else many
     for row in order:
         size = 1.0 + ridge
         for k in range(classes):
@@ -70,7 +74,9 @@ def fit_sparse(
     weights = np.zeros((count + 2, y.max() + 1), np.float32)
     order = np.concatenate([rng.permutation(len(y)) for _ in range(epochs)])
     duals = np.zeros((len(y), weights.shape[1]), np.float32)
-    _descend(
-        x.indptr.astype(np.int64), places[x.indices], x.data, y, order, float(ridge), weights, duals, duals[0].copy()
-    )
+    many = None if weights.shape[1] == 2 else weights.shape[1]
+    columns = places[x.indices].view(np.uint32)
+    _descend(x.indptr.astype(np.uint64), columns, x.data, y, order, float(ridge), weights, duals, duals[0].copy(), many)
+    if many is None:
+        weights[:, 1] = -weights[:, 0]
     return SparseLinear(places, weights)
