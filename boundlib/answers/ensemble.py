@@ -18,7 +18,6 @@ from boundlib.plots.curves import curves_figure, drawn_curve, exact_line
 from boundlib.plots.ensemble import MOST_LOOKS, chain_figure, gains_figure, gains_table, looks_figure, shares_figure
 from boundlib.plots.names import Names, concept_of, short
 from boundlib.plots.scales import Scale, estimates, information
-from boundlib.plots.sources import shown_floor
 from boundlib.plots.style import Columns, Figure
 from boundlib.plots.view import View, prose, strong
 from boundlib.study.study import Study
@@ -157,7 +156,7 @@ def _product_floor(study: Study, names: Names, looks: int) -> float:
 def _curves(study: Study, names: Names, looks: int, unit: str, progress: Progress) -> Figure:
     frame = frame_of(study, study, progress)
     title = "together" if names[1:] else names[0]
-    lines = [exact_line(curve_of(study, names), title, concept_of(study.names, names), shown_floor(study, names))]
+    lines = [exact_line(curve_of(study, names), title, concept_of(study.names, names), study.shown_floor(*names))]
     if looks > 1:
         lines.insert(0, exact_line(_product_curve(study, names, looks), f"{looks} looks", "information"))
     if study.paired and names[1:]:
@@ -186,7 +185,7 @@ def _best_table(study: Study, best: pd.DataFrame, unit: str) -> Columns:
     return {
         "Size": list(best.index),
         title: [", ".join(names) for names in best["sources"]],
-        **Scale.of(study).column("Floor", (shown_floor(study, names) for names in best["sources"])),
+        **Scale.of(study).column("Floor", (study.shown_floor(*names) for names in best["sources"])),
         **information(unit).column("Information", estimates(best, "information")),
     }
 

@@ -17,7 +17,7 @@ from boundlib.plots.classes import confusion_figure
 from boundlib.plots.curves import curves_figure, exact_line
 from boundlib.plots.names import Names, concept_of, short
 from boundlib.plots.scales import Scale, information
-from boundlib.plots.sources import Rows, floors_figure, floors_table, learning_figure, shown_floor, source_rows
+from boundlib.plots.sources import Rows, floors_figure, floors_table, learning_figure, source_rows
 from boundlib.plots.style import Figure, percent
 from boundlib.plots.view import View, prose, strong
 from boundlib.study.study import Study
@@ -139,7 +139,7 @@ def _confusion(study: Study, names: Names) -> Figure:
 
 def _curves(study: Study, rows: Rows, focus: str, unit: str, frame: tuple[float, float]) -> Figure:
     chosen, names = rows[focus]
-    lines = [exact_line(curve_of(chosen, names), focus, concept_of(study.names, names), shown_floor(chosen, names))]
+    lines = [exact_line(curve_of(chosen, names), focus, concept_of(study.names, names), chosen.shown_floor(*names))]
     if chosen is not study:
         lines.append(exact_line(curve_of(study, names), "before the change", "guide", faint=True))
     for title, (_, each) in rows.items():

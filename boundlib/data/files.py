@@ -20,7 +20,6 @@ from boundlib.data.tables import Table, find_column
 from boundlib.errors import InputError, Option
 
 JOINS = ("row", "stack", "class")
-_TALLIES = ("count", "counts", "freq", "frequency")
 
 
 def load(
@@ -48,7 +47,7 @@ def load(
     sources : dict, optional
         The columns of each source, as names, patterns such as "bill_*", or ranges such as "3:8".
     count : str or int, optional
-        A column that says how often each row occurred.
+        A column that says how often each row occurred. In a table of frequencies it is found unaided.
     ignore : str or list of str
         Columns to leave out, written as for `sources`.
     keep : str or list of str
@@ -90,20 +89,12 @@ def load(
     found = {role: None if name is None else find_column(columns, name, f"the {role}") for role, name in stated.items()}
     label = _label(tables, columns, label, tuple(found.values()), kinds, notes)
     places = feature_columns(tables)
-    if count is None and (tallies := [name for name in columns if name.casefold() in _TALLIES]):
-        notes.append(
-            f"{quoted(tallies)} was not taken for how often each row occurred. If it is, name it as the count."
-        )
-    choice = Choice(
-        label,
-        found["group"],
-        found["key"],
-        found["count"],
-        sources,
-        select(ignore, places, "a column to ignore"),
-        kinds,
-        join,
-    )
+    ignored = select(ignore, places, "a column to ignore")
+    kept = select(keep or (), places, "a column to keep")
+    if count is None and len(tables) == 1 and not sources:
+        spoken_for = {place.column for place in [*ignored, *kept]}
+        found["count"] = roles.count_column(tables[0], label, spoken_for, notes)
+    choice = Choice(label, found["group"], found["key"], found["count"], sources, ignored, kinds, join)
     data = (
         _by_class(tables, choice)
         if join == "class" or (join is None and _are_unrelated_pictures(tables))
@@ -128,7 +119,7 @@ def load(
         name=quoted((Path(name).name or name for name in names), 3, marks=False),
         notes=tuple(dict.fromkeys([*notes, *data.notes])),
         ignored=tuple(place.column for place in choice.ignored),
-        keep=tuple(place.column for place in select(keep or (), places, "a column to keep")),
+        keep=tuple(place.column for place in kept),
         files=names,
         options={option: value for option, value in options.items() if value or value is False},
     )

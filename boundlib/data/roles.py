@@ -1,7 +1,7 @@
 """Which column is the label, and whether a table holds features, votes or distances."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,7 @@ _LIKELY_NAMES = (re.compile(r"class(es|e)?|класс|klasse|clase"), re.compile
 _YES_OR_NO = ({"0", "1"}, {"no", "yes"}, {"false", "true"}, {"n", "y"})
 _FEW_CLASSES = 10
 _ROWS_TRIED = 5_000
+_TALLIES = ("count", "counts", "freq", "frequency", "n")
 _ROWS_FOR_KEYS = 20  # in fewer rows, counts may all differ by chance
 _STEADY = 0.25  # the most that the total of votes varies, beside the votes for one class
 
@@ -147,3 +148,17 @@ def vote_classes(
     chance = pd.Series(labels).value_counts(normalize=True).max()
     agrees = np.mean(np.array(order, dtype=object)[frame.to_numpy().argmax(axis=1)] == labels) > (1 + chance) / 2
     return order if stated or agrees else None
+
+
+def count_column(table: Table, label: str | None, spoken_for: Collection[str], notes: list[str]) -> str | None:
+    """The counts of a table that lists each kind of row once, and most kinds under several classes."""
+    tallies = [name for name in table.frame if name.casefold() in _TALLIES and name != label and name not in spoken_for]
+    if label is None or len(tallies) != 1 or table.kind(name := tallies[0]) != "numbers":
+        return None
+    rest = table.frame.drop(columns=[name, *(each for each in table.frame if table.kind(each) == "index")])
+    mixed = rest.drop(columns=label).duplicated(keep=False).sum() > len(rest) / 2
+    if not mixed or rest.duplicated().any() or has_fractions(table.frame[name]):
+        notes.append(f"{name!r} was taken for a feature. If it says how often each row occurred, name it as the count.")
+        return None
+    notes.append(f"Each kind of row is listed once, so {name!r} was taken for its count. If it is a feature, keep it.")
+    return name

@@ -194,7 +194,10 @@ class Columns:
                 raise InputError(f"the columns must be {quoted(self.names)}, not {quoted(frame.columns)}")
             frame = frame.reindex(columns=self.names)
         if frame.shape[1] != len(self.names):
-            raise InputError(f"there are {counted(frame.shape[1], 'column')} where the study had {len(self.names)}")
+            raise InputError(
+                f"the study had {counted(len(self.names), 'column')}, and these rows have {frame.shape[1]:,}; "
+                "give even a single row as a table"
+            )
         return self.tables(self.typing(frame.set_axis(self.names, axis=1)))
 
 

@@ -10,7 +10,7 @@ from boundlib.errors import InputError
 from boundlib.plots import curves, marks, style
 from boundlib.plots.names import Names, short
 from boundlib.plots.scales import SHARE, Scale, information
-from boundlib.plots.sources import shown_floor, true_floor
+from boundlib.plots.sources import true_floor
 from boundlib.plots.style import Columns, Figure, Json, escape, in_unit
 from boundlib.study.redundancy import Redundancy
 from boundlib.study.study import Study
@@ -76,7 +76,7 @@ def plane_figure(
     scale = Scale.of(study)
     top = _top(study, curve, results)
     floor = study.floor(*names).value
-    exact = curves.exact_line(curve, floor=shown_floor(study, names))
+    exact = curves.exact_line(curve, floor=study.shown_floor(*names))
     level = [in_unit(results[focus].rate, unit)] * 2
     ends = np.cumsum([floor, results[focus].coarseness.value, results[focus].redundancy.value])
     traces = [

@@ -10,7 +10,7 @@ from boundlib.estimator.estimate import Estimate
 from boundlib.plots import marks, style
 from boundlib.plots.names import Names, concept_of, short, source_sets, ticks
 from boundlib.plots.scales import SHARE, Scale, estimates, information
-from boundlib.plots.sources import shown_floor, true_floor
+from boundlib.plots.sources import true_floor
 from boundlib.plots.style import Columns, Concept, Figure, Json, in_unit
 from boundlib.study.study import Study
 
@@ -60,7 +60,7 @@ def chain(study: Study, *names: str, unit: str = "bits") -> go.Figure:
 
 
 def _floors(study: Study, steps: pd.DataFrame) -> list[Estimate]:
-    return [shown_floor(study, tuple(steps.index[: count + 1])) for count in range(len(steps))]
+    return [study.shown_floor(*steps.index[: count + 1]) for count in range(len(steps))]
 
 
 def _floor_axis(study: Study) -> Json:

@@ -26,14 +26,11 @@ def true_floor(study: Study, names: Names) -> float | None:
     return study.data.true_floors.get(frozenset(names)) if study.measure.plain else None
 
 
-def shown_floor(study: Study, names: Names) -> Estimate:
-    """Its interval opens down to zero where nothing speaks for a lower end."""
-    return study.shown_floor(*names)
-
-
 def floors_table(rows: Rows, unit: str) -> Columns:
     scale = Scale.of(next(iter(rows.values()))[0])
-    table = {"Source": list(rows)} | scale.column("Floor", (shown_floor(*row) for row in rows.values()))
+    table = {"Source": list(rows)} | scale.column(
+        "Floor", (study.shown_floor(*names) for study, names in rows.values())
+    )
     table |= scale.column(f"Pooled model's {scale.noun}", (study.reached(*names) for study, names in rows.values()))
     table |= information(unit).column("Information", (study.information(*names) for study, names in rows.values()))
     truths = [true_floor(*row) for row in rows.values()]
@@ -54,7 +51,7 @@ def floor_marks(found: Sequence[Estimate], concepts: Sequence[Concept]) -> list[
 def floors_figure(study: Study, rows: Rows, unit: str, right: float | None = None, focus: str | None = None) -> Figure:
     """A row that rests on a changed copy of the `study` has a ring where its floor was."""
     scale = Scale.of(study)
-    found = [shown_floor(*row) for row in rows.values()]
+    found = [study.shown_floor(*names) for study, names in rows.values()]
     traces = floor_marks(found, [concept_of(study.names, names) for _, names in rows.values()])
     if any(truths := [true_floor(*row) for row in rows.values()]):
         traces.append(marks.truth(truths, []))
@@ -102,7 +99,7 @@ def learning_figure(study: Study, names: Names, original: Study) -> Figure | Non
     if curve is None or frame is None:
         return None
     scale = Scale.of(study)
-    floor = shown_floor(study, names)
+    floor = study.shown_floor(*names)
     left = max(min(frame.rows[0] / 12, curve.rows[0] / 1.2), 0.8)
     right = max(frame.rows[-1] * 12, 1.5 * (original.verdict(*names).rows_needed or 0))
     ahead = np.geomspace(curve.rows[-1], right, 24)

@@ -295,12 +295,20 @@ def test_a_crowds_answers_become_votes():
     np.testing.assert_array_equal(data.sources["crowd"].table[["cat", "dog", "eel"]], right)
 
 
+def test_a_table_of_frequencies_is_counted_out_unaided():
+    file = File("t.csv", b",plan,label,Freq\n1,A,yes,3\n2,A,no,1\n3,B,yes,0\n4,B,no,2\n")
+    assert list(load(file).labels) == list(load(file, count="Freq").labels) == ["yes"] * 3 + ["no"] * 3
+    assert list(load(file, keep="Freq").sources["t"]["Freq"]) == [3, 1, 0, 2]
+    cases = load(File("t.csv", file.data + b"5,B,no,7\n"))
+    assert len(cases.labels) == 5
+    assert "name it as the count" in " ".join(cases.notes)
+
+
 def test_a_count_repeats_its_row():
     file = File("t.csv", b"plan,label,n\nA,yes,3\nA,no,1\nB,yes,0\nB,no,2\n")
     data = load(file, count="n")
     assert (list(data.labels), data.rows_are) == (["yes"] * 3 + ["no"] * 3, "independent")
     assert data.sources["t"].to_dict("list") == {"plan": list("AAAABB")}
-    assert "name it as the count" in load(File("t.csv", file.data.replace(b",n\n", b",Freq\n"))).notes[-1]
     for spoilt, cause in (b"-1", "whole number"), (b"1e12", "limit of 10,000,000 rows"):
         with pytest.raises(InputError, match=cause):
             load(File("t.csv", file.data.replace(b"3", spoilt)), count="n")

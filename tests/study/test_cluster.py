@@ -1,11 +1,15 @@
 """The numbers do not depend on where the fits run."""
 
+import threading
+
 import joblib
 import pytest
 from distributed import Client, LocalCluster, get_task_stream
 from known import gaussians
+from threadpoolctl import threadpool_limits
 
 import boundlib as bl
+from boundlib.workers import run_all, silent
 
 
 def test_a_dask_cluster_gives_the_numbers_of_a_single_process():
@@ -30,3 +34,18 @@ def test_the_multiprocessing_backend_gives_them_too():
     alone = bl.analyze(x, y).floor()
     with joblib.parallel_config(backend="multiprocessing", n_jobs=2):
         assert bl.analyze(x, y).floor() == alone
+
+
+def test_threads_give_them_too():
+    x, y = gaussians(3000, noise=20)
+    with joblib.parallel_config(n_jobs=1):
+        alone = bl.analyze(x, y).floor()
+    with joblib.parallel_config(n_jobs=2):
+        assert bl.analyze(x, y).floor() == alone
+
+
+@pytest.mark.parametrize("limit", [1, 2])
+def test_a_limit_on_threads_is_kept(limit):
+    with threadpool_limits(limit):
+        used = set(run_all(threading.get_ident, [()] * 8, silent, ""))
+    assert (used == {threading.get_ident()}) == (min(limit, joblib.cpu_count()) == 1)
