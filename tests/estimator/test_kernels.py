@@ -87,7 +87,7 @@ def test_a_random_split_is_the_purest_of_its_tries():
     order, draws = np.arange(9), RNG(1).random(18)
     rows = np.arange(200, dtype=np.uint32)
     found = forest._random_split(
-        x.T.copy(), rows, y.astype(np.uint16), np.tile(np.bincount(y), (2, 1)), order, draws, x[:, 0].copy()
+        x.T.copy(), rows, y.astype(np.uint16), np.tile(np.bincount(y), (2, 1)), order, 0, draws, x[:, 0].copy()
     )
     tries = [
         (column, x[:, column].min() + draw * np.ptp(x[:, column]))
@@ -98,7 +98,7 @@ def test_a_random_split_is_the_purest_of_its_tries():
         left = x[:, column] <= cut
         return sum(np.square(np.bincount(y[side])).sum() / side.sum() for side in (left, ~left))
 
-    assert found == pytest.approx(max(tries, key=lambda each: purity(*each)), abs=1e-5)
+    assert found[:2] == pytest.approx(max(tries, key=lambda each: purity(*each)), abs=1e-5)
 
 
 def test_the_forest_fits_its_rows_and_votes_as_scikit_learns_does():
@@ -107,6 +107,12 @@ def test_the_forest_fits_its_rows_and_votes_as_scikit_learns_does():
     theirs = ExtraTreesClassifier(400, random_state=0).fit(x[:600], y[:600]).predict_proba(x[600:])
     assert model.shares(x[:600]) == pytest.approx(np.eye(3)[y[:600]])
     assert np.abs(model.shares(x[600:]) - theirs).mean() < 0.03
+
+
+def test_the_forest_fits_rows_whose_columns_are_constant_in_places():
+    x = np.unique(RNG(0).random((500, 40)) < 0.08, axis=0).astype(np.float32)
+    y = RNG(1).integers(3, size=len(x))
+    assert forest.fit_forest(x, y, RNG(0)).shares(x) == pytest.approx(np.eye(3)[y])
 
 
 def test_the_best_cut_of_a_histogram():

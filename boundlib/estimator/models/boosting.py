@@ -251,7 +251,7 @@ def fit_boosting(
     leaves = np.zeros((*splits.shape[:2], len(prior)), np.float32)
     odds = np.tile(prior, (len(y), 1))
     slopes = np.empty((len(y), width + 1), np.float32)
-    shapes = (depth + 2, tried, _COARSE), (1, _FINE), (2,)
+    shapes = (depth + 2, tried, counts[0].max()), (1, _FINE), (2,)
     scratch = [np.empty((*shape, width + 1), np.float32) for shape in shapes]
     waiting = np.empty(depth + 2, np.int64)
     work = np.empty((2, len(prior)), np.float32)

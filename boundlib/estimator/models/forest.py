@@ -22,16 +22,18 @@ def _random_split(
     labels: np.ndarray,
     counts: np.ndarray,
     order: np.ndarray,
+    constant: int,
     draws: np.ndarray,
     values: np.ndarray,
-) -> tuple[int, float]:
+) -> tuple[int, float, int]:
     """The best by Gini's index of √columns random cuts; column −1 if the rows are all alike.
 
+    The first `constant` columns in `order` do not vary here. Those found not to join them, and their count is returned.
     `counts[0]` holds the rows' classes; `counts[1]` and `values` are room to work in.
     """
     best, best_column, best_cut = -1.0, -1, 0.0
     tries = int(math.sqrt(len(order)) + 0.5)
-    for place in range(len(order)):
+    for place in range(constant, len(order)):
         other = place + int(draws[2 * place] * (len(order) - place))
         order[place], order[other] = order[other], order[place]
         column = columns[np.uint32(order[place])]
@@ -40,6 +42,9 @@ def _random_split(
             values[i] = value = column[rows[i]]
             low = value if value < low else low
             high = value if value > high else high
+        if low == high:
+            order[place], order[constant] = order[constant], order[place]
+            constant += 1
         cut = np.float32(low + draws[2 * place + 1] * (high - low))
         if not cut < high:
             continue
@@ -58,7 +63,7 @@ def _random_split(
         tries -= 1
         if tries == 0:
             break
-    return best_column, best_cut
+    return best_column, best_cut, constant
 
 
 @loop
@@ -72,12 +77,15 @@ def _grow(
     order: np.ndarray,
     draws: np.ndarray,
     values: np.ndarray,
+    waiting: np.ndarray,
 ) -> None:
-    """One tree, level by level. A node starts as its (first row, last row + 1), and becomes (column, left child), or
+    """One tree, depth first. A node starts as its (first row, last row + 1), and becomes (column, left child), or
     at a leaf (−count of labels, first label). The rows and their labels end in the order of the leaves."""
     nodes[0, 1] = len(rows)
-    node, used = 0, 1
-    while node < used:
+    waiting[0, 0] = waiting[0, 1] = 0  # a node, and its count of constant columns
+    top, used = 0, 1
+    while top >= 0:
+        node, constant = waiting[top, 0], waiting[top, 1]
         start, stop = np.uint32(nodes[node, 0]), np.uint32(nodes[node, 1])  # unsigned places need no wrapping round
         for k in range(counts.shape[1]):
             counts[0, k] = 0
@@ -87,9 +95,12 @@ def _grow(
         column, cut = -1, 0.0
         if not pure:
             drawn = draws[61 * node % (len(draws) - 2 * len(order)) :]
-            column, cut = _random_split(columns, rows[start:stop], labels[start:stop], counts, order, drawn, values)
+            column, cut, constant = _random_split(
+                columns, rows[start:stop], labels[start:stop], counts, order, constant, drawn, values
+            )
         if column < 0:
             nodes[node, 0], nodes[node, 1] = -1 if pure else -min(int(stop) - int(start), _LEAF_LABELS), start
+            top -= 1
         else:
             middle = start
             for i in range(start, stop):
@@ -100,8 +111,10 @@ def _grow(
             nodes[node, 0], nodes[node, 1], cuts[node] = column, used, cut
             nodes[used, 0], nodes[used, 1] = start, middle
             nodes[used + 1, 0], nodes[used + 1, 1] = middle, stop
+            waiting[top, 0], waiting[top, 1] = used + 1, constant
+            waiting[top + 1, 0], waiting[top + 1, 1] = used, constant
+            top += 1
             used += 2
-        node += 1
 
 
 @loop
@@ -140,7 +153,8 @@ def fit_forest(x: np.ndarray, y: np.ndarray, rng: np.random.Generator, trees: in
     counts = np.empty((2, y.max() + 1), np.int64)
     order = np.arange(x.shape[1])
     values = np.empty(len(y), np.float32)
+    waiting = np.empty((len(y) + 1, 2), np.int64)
     for tree, start in enumerate(rng.integers(_DRAWS, size=trees)):
         rows = np.arange(len(y), dtype=np.uint32)
-        _grow(columns, rows, leaves[tree], nodes[tree], cuts[tree], counts, order, draws[start:], values)
+        _grow(columns, rows, leaves[tree], nodes[tree], cuts[tree], counts, order, draws[start:], values, waiting)
     return Forest((nodes, cuts, leaves), counts.shape[1])
