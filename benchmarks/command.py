@@ -21,6 +21,17 @@ def _python(*arguments: object) -> str:
     return f"{seconds(start, 4):.2f} s"
 
 
+def _tables(rows: int = 1_000_000) -> dict[str, pd.DataFrame]:
+    rng = np.random.default_rng(0)
+    wide = pd.DataFrame(rng.normal(size=(rows, 50)).round(4)).add_prefix("x").assign(label=rng.choice([*"ab"], rows))
+    narrow = wide.iloc[:, -11:].assign(city=rng.choice(["Oslo", "New York", "Köln"], rows))
+    return {
+        "50 numbers": wide,
+        "10 numbers, a city and an ID": narrow.assign(id=[f"C{row:07}" for row in rng.permutation(rows)]),
+        "10 numbers, a city and a time": narrow.assign(time=pd.to_datetime(rng.integers(10**9, size=rows), unit="s")),
+    }
+
+
 def run() -> Iterator[tuple[str, str, str]]:
     yield "`import boundlib`, in a new process", _python("-c", "import boundlib"), "0.3 s"
     yield "`boundlib --help`", _python("-m", "boundlib", "--help"), "0.3 s"
@@ -34,10 +45,8 @@ def run() -> Iterator[tuple[str, str, str]]:
             seconds(partial(subprocess.run, command, env=fresh, check=True, capture_output=True)) for _ in "12"
         )
         yield "The same, for the first time after an install", f"{first:.1f} s; {first / second:.1f}× the second", "5×"
-        rng = np.random.default_rng(0)
-        table = pd.DataFrame(rng.normal(size=(10_000, 50)).round(4)).add_prefix("x")
-        header, body = table.assign(label=rng.choice(["a", "b"], len(table))).to_csv(index=False).split("\n", 1)
-        path = Path(folder, "large.csv")
-        path.write_text(f"{header}\n{body * 100}")
-        ours, theirs = seconds(partial(bl.load, path), 2), seconds(partial(pd.read_csv, path), 2)
-        yield "`load` on a CSV of 1,000,000 rows × 50 columns", f"{ours:.1f} s; `pandas.read_csv` {theirs:.1f} s", ""
+        for title, table in _tables().items():
+            path = Path(folder, "large.csv")
+            table.to_csv(path, index=False)
+            ours, theirs = seconds(partial(bl.load, path), 3), seconds(partial(pd.read_csv, path), 3)
+            yield f"`load`, 1,000,000 rows of {title}", f"{ours:.1f} s; {ours / theirs:.1f}× `pandas.read_csv`", "1.5×"

@@ -60,12 +60,13 @@ class Reading:
 def as_utf8(data: bytes, given: str | None) -> tuple[bytes, list[str]]:
     """The text in UTF-8 with plain line ends, and a note if its code page was a guess."""
     known = UNICODE + _WINDOWS_PAGES + ASIAN_PAGES
-    sample = data[:_SAMPLE_BYTES] if data.isascii() else data
+    plain = data.isascii()
+    sample = data[:_SAMPLE_BYTES] if plain else data
     encoding = given or chardet.detect(sample, max_bytes=len(data) + 1, include_encodings=known)["encoding"]
     if encoding is None:
         raise InputError("it is not text, nor any other format that can be read; save it as CSV, Excel or Parquet")
     try:
-        text = data.decode(encoding)
+        text = "" if plain and encoding == "ascii" else data.decode(encoding)
     except UnicodeError:
         raise InputError(f"it is not all {encoding}; save it as UTF-8, or give ", Option("encoding")) from None
     if encoding not in ("ascii", "utf-8") or text.startswith("\ufeff"):
@@ -121,8 +122,8 @@ def _dialect(data: bytes, separator: str | None) -> dict[str, Any]:
 def _has_stray_quotes(data: bytes, delimiter: str) -> bool:
     """True where a quotation mark would swallow lines that are whole rows. Only between tabs is that usual."""
     pattern = rf'(?m)^([^\n]*\x{{{ord(delimiter):x}}})?"([^"\n]|"")*$'
-    end = data.find(b"\n", data.rfind(b'"')) + 1 or len(data)  # often only the header is quoted
-    start = pc.find_substring_regex(data[:end], pattern).as_py() if b'"' in data else -1
+    last = data.rfind(b'"')  # often only the header is quoted
+    start = pc.find_substring_regex(data[: data.find(b"\n", last) + 1 or None], pattern).as_py() if last >= 0 else -1
     counts = {line.count(delimiter.encode()) for line in data[start:].split(b"\n") if line} if start >= 0 else set()
     stray = len(counts) == 1 and counts != {0}
     if stray and delimiter != "\t":
