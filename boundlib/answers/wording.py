@@ -42,7 +42,7 @@ def subject(study: Study, names: Names) -> str:
 
 
 def floor_clause(study: Study, names: Names, concept: Concept, doubted: bool = False) -> str:
-    """The floor, worded as surely as its verdict allows. One that a classifier makes `doubted` is never unavoidable."""
+    """The floor, worded as surely as its verdict allows. One that may be zero, or is `doubted`, is not unavoidable."""
     scale = Scale.of(study)
     floor = study.floor(*names)
     truth = true_floor(study, names)
@@ -50,7 +50,7 @@ def floor_clause(study: Study, names: Names, concept: Concept, doubted: bool = F
         "unproven": "the least {noun} is at most {high} (no lower end is shown{known})",
         "question": "the least {noun} lies within {bold_span} (a question about the data is open{known})",
     }
-    if not doubted:
+    if floor.low > 0 and not doubted:
         templates["data"] = "{article} {noun} of about {value} is unavoidable ({span}{known})"
     return prose(
         templates.get(study.verdict(*names).kind, "the least {noun} is estimated at {value} ({span}{known})"),

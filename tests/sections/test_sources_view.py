@@ -58,7 +58,8 @@ def test_a_long_label_stays_inside_the_plot_and_off_its_curve(floor):
 
 def test_a_floor_is_called_unavoidable_only_where_the_data_is_the_limit(study):
     for title, names in source_sets(study.names).items():
-        assert ("unavoidable" in repr(sources_view(study, title))) == (study.verdict(*names).kind == "data")
+        earned = study.verdict(*names).kind == "data" and study.floor(*names).low > 0
+        assert ("unavoidable" in repr(sources_view(study, title))) == earned
 
 
 def test_an_unproven_floor_has_no_lower_end_anywhere(made, trace):
