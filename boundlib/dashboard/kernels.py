@@ -7,8 +7,10 @@ import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from importlib.metadata import EntryPoint
 from multiprocessing import Pipe
+from multiprocessing.connection import Connection
 from typing import Any
 
 import psutil
@@ -31,22 +33,32 @@ class _WarmParent:
 
     def __init__(self) -> None:
         self.queue = ThreadPoolExecutor(1)
-        self._process: subprocess.Popen | None = None
+        self._line: Connection | None = None
+
+    def _start(self) -> Connection:
+        line, far = Pipe()
+        with far:
+            self._process = subprocess.Popen(
+                [sys.executable, "-Pc", "from boundlib.dashboard.warm import main; main()", str(far.fileno())],
+                stdin=subprocess.DEVNULL,
+                pass_fds=[far.fileno()],
+                env=os.environ | _ENVIRONMENT,
+                start_new_session=True,
+            )
+        return line
 
     def ask(self, *request: object) -> int:
         """The process id of a new kernel. An empty request only waits until the parent is warm."""
-        if self._process is None or self._process.poll() is not None:
-            self._line, far = Pipe()
-            with far:
-                self._process = subprocess.Popen(
-                    [sys.executable, "-Pc", "from boundlib.dashboard.warm import main; main()", str(far.fileno())],
-                    stdin=subprocess.DEVNULL,
-                    pass_fds=[far.fileno()],
-                    env=os.environ | _ENVIRONMENT,
-                    start_new_session=True,
-                )
-        self._line.send_bytes(json.dumps(request).encode())
-        return self._line.recv()
+        if self._line:
+            with suppress(ConnectionError, EOFError):  # it has died, perhaps only just now
+                return _exchange(self._line, request)
+        self._line = self._start()
+        return _exchange(self._line, request)
+
+
+def _exchange(line: Connection, request: tuple) -> int:
+    line.send_bytes(json.dumps(request).encode())
+    return line.recv()
 
 
 WARM_PARENT = _WarmParent()
