@@ -91,9 +91,10 @@ def load(
     places = feature_columns(tables)
     ignored = select(ignore, places, "a column to ignore")
     kept = select(keep or (), places, "a column to keep")
-    if count is None and len(tables) == 1 and not sources:
-        spoken_for = {place.column for place in [*ignored, *kept]}
-        found["count"] = roles.count_column(tables[0], label, spoken_for, notes)
+    if count is None:
+        spoken_for = {label, *(place.column for place in [*ignored, *kept])}
+        tallies = roles.tallies(name for name in columns if name not in spoken_for)
+        found["count"] = _count(tables, label, tallies, sources, notes)
     choice = Choice(label, found["group"], found["key"], found["count"], sources, ignored, kinds, join)
     data = (
         _by_class(tables, choice)
@@ -158,6 +159,21 @@ def read_pictures(
     if not any(isinstance(source, Pictures) for source in data.sources.values()):
         raise InputError(f"{data.name!r} holds no pictures; they must be PNG, JPEG, PGM, BMP or TIFF files")
     return data
+
+
+def _count(tables: list[Table], label: str | None, tallies: list[str], sources: object, notes: list[str]) -> str | None:
+    """The count of a table of frequencies. Any other column that is named like one gets a note."""
+    alone = len(tables) == len(tallies) == 1 and not sources
+    if alone and label and roles.lists_frequencies(tables[0], label, tallies[0]):
+        notes.append(
+            f"Each kind of row is listed once, so {tallies[0]!r} was taken for its count. If it is a feature, keep it."
+        )
+        return tallies[0]
+    if tallies:
+        notes.append(
+            f"{quoted(tallies)} was not taken for how often each row occurred. If it is, name it as the count."
+        )
+    return None
 
 
 def _label(

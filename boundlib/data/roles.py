@@ -1,7 +1,7 @@
 """Which column is the label, and whether a table holds features, votes or distances."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -150,15 +150,15 @@ def vote_classes(
     return order if stated or agrees else None
 
 
-def count_column(table: Table, label: str | None, spoken_for: Collection[str], notes: list[str]) -> str | None:
-    """The counts of a table that lists each kind of row once, and most kinds under several classes."""
-    tallies = [name for name in table.frame if name.casefold() in _TALLIES and name != label and name not in spoken_for]
-    if label is None or len(tallies) != 1 or table.kind(name := tallies[0]) != "numbers":
-        return None
-    rest = table.frame.drop(columns=[name, *(each for each in table.frame if table.kind(each) == "index")])
+def tallies(columns: Iterable[str]) -> list[str]:
+    """The columns that are named like a count of rows."""
+    return [name for name in columns if name.casefold() in _TALLIES]
+
+
+def lists_frequencies(table: Table, label: str, count: str) -> bool:
+    """Whether it lists each kind of row once, and most kinds under several classes, beside a whole number."""
+    if table.kind(count) != "numbers" or has_fractions(table.frame[count]):
+        return False
+    rest = table.frame.drop(columns=[count, *(each for each in table.frame if table.kind(each) == "index")])
     mixed = rest.drop(columns=label).duplicated(keep=False).sum() > len(rest) / 2
-    if not mixed or rest.duplicated().any() or has_fractions(table.frame[name]):
-        notes.append(f"{name!r} was taken for a feature. If it says how often each row occurred, name it as the count.")
-        return None
-    notes.append(f"Each kind of row is listed once, so {name!r} was taken for its count. If it is a feature, keep it.")
-    return name
+    return bool(mixed and not rest.duplicated().any())

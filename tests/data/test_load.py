@@ -302,6 +302,7 @@ def test_a_table_of_frequencies_is_counted_out_unaided():
     cases = load(File("t.csv", file.data + b"5,B,no,7\n"))
     assert len(cases.labels) == 5
     assert "name it as the count" in " ".join(cases.notes)
+    assert "name it as the count" in " ".join(load(file, sources={"plan": "plan"}).notes)
 
 
 def test_a_count_repeats_its_row():

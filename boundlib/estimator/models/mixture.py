@@ -113,14 +113,14 @@ def _by_class(x: np.ndarray, y: np.ndarray) -> list[np.ndarray]:
     return [np.ascontiguousarray(x[y == label].T, float) for label in range(y.max() + 1)]
 
 
-def _best_tail(distances: np.ndarray, weights: np.ndarray, columns: int) -> float:
+def _best_tail(distances: np.ndarray, columns: int) -> float:
     """The Student degrees of freedom that fit these squared distances best, allowing each its own scale."""
     tails = _TAILS[:, None]
     scales = np.ones_like(tails)
     for _ in range(5):
-        scales = ((tails + columns) * distances / (tails + distances / scales)) @ weights[:, None] / columns + 1e-9
+        scales = ((tails + columns) * distances / (tails + distances / scales)).mean(1, keepdims=True) / columns + 1e-9
     logs = gammaln((tails + columns) / 2) - gammaln(tails / 2) - columns / 2 * np.log(tails * scales)
-    return float(_TAILS[((logs - (tails + columns) / 2 * np.log1p(distances / scales / tails)) @ weights).argmax()])
+    return float(_TAILS[((logs - (tails + columns) / 2 * np.log1p(distances / scales / tails)).mean(1)).argmax()])
 
 
 def _pooled_towards(scatters: np.ndarray, sizes: np.ndarray, blend: float | None) -> np.ndarray:
@@ -162,7 +162,7 @@ def fit_mixture(
         if step < 2:
             weights = np.concatenate([share for _, share in members])
             picked = rng.choice(len(weights), 500, p=weights / weights.sum())
-            tail = _best_tail(np.concatenate(distances)[picked], np.full(500, 1 / 500), columns)
+            tail = _best_tail(np.concatenate(distances)[picked], columns)
         if tail > 100 and blobs == 1:
             break
         damping = [(tail + columns) / (tail + each) for each in distances]
